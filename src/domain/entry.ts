@@ -1,0 +1,23 @@
+import { Schema } from "effect";
+import { AssistantEntry, NoteEntry, ResultEntry, UserEntry } from "./entries/messages";
+import { ModelEntry, UsageEntry } from "./entries/requests";
+import { HeaderEntry, PrefixEntry, RewindEntry, TurnEndEntry } from "./entries/session";
+
+/** One line of a session log. Building these schemas takes time, so code that runs at start-up imports types only. */
+export const Entry = Schema.Union([
+  HeaderEntry,
+  PrefixEntry,
+  ModelEntry,
+  UserEntry,
+  NoteEntry,
+  AssistantEntry,
+  ResultEntry,
+  UsageEntry,
+  TurnEndEntry,
+  RewindEntry,
+]);
+export type Entry = typeof Entry.Type;
+
+/** An entry before the log has stamped it. */
+export type Draft<E extends Entry = Entry> = E extends unknown ? Omit<E, "seq" | "time"> : never;
+export type EntryOf<Type extends Entry["type"]> = Extract<Entry, { readonly type: Type }>;

@@ -1,0 +1,26 @@
+import { Data } from "effect";
+
+/** The user must act: bad usage, configuration or stored data. The message names the cause and the next step. */
+export class UserError extends Data.TaggedError("UserError")<{ readonly message: string }> {}
+
+/** The model must act. It reads `CODE: message`, followed by `output` when there is one. */
+export class ToolError extends Data.TaggedError("ToolError")<{
+  readonly code: string;
+  readonly message: string;
+  readonly output?: string;
+}> {}
+
+/** A request failed for good, retries included. `overflow` means that a shorter history could succeed. */
+export class ProviderError extends Data.TaggedError("ProviderError")<{
+  readonly kind: "overflow" | "failed";
+  readonly message: string;
+}> {}
+
+export function messageOf(cause: unknown): string {
+  return cause instanceof Error ? cause.message : String(cause);
+}
+
+/** The `code` of an operating system error, such as `ENOENT`. */
+export function errnoOf(cause: unknown): string | undefined {
+  return cause instanceof Error && "code" in cause && typeof cause.code === "string" ? cause.code : undefined;
+}

@@ -1,0 +1,32 @@
+import { Schema } from "effect";
+import { Panel } from "./display";
+import type { Entry } from "./entry";
+
+function signal<const Type extends string, const Fields extends Schema.Struct.Fields>(
+  type: Type,
+  fields: Fields,
+): Schema.Struct<{ readonly type: Schema.Literal<Type> } & Fields> {
+  return Schema.Struct({ type: Schema.Literal(type), ...fields });
+}
+
+/** What is happening right now. Signals are not stored: whatever lasts follows as an entry. */
+export const Signal = Schema.Union([
+  /** The conversation is another one, or was rewound: draw it again from its entries. */
+  signal("conversation", { id: Schema.String }),
+  signal("turn_start", {}),
+  signal("activity", { what: Schema.Literals(["requesting", "compacting", "verifying", "waiting_for_tasks"]) }),
+  signal("text_delta", { text: Schema.String }),
+  signal("reasoning_delta", { text: Schema.String }),
+  /** The deltas since the request began are void. */
+  signal("retry", { attempt: Schema.Int, waitMs: Schema.Finite, reason: Schema.String }),
+  signal("tool_start", { callId: Schema.String, tool: Schema.String, summary: Schema.String }),
+  /** `tail` replaces the previous one. */
+  signal("tool_progress", { callId: Schema.String, tail: Schema.String }),
+  signal("notice", { level: Schema.Literals(["info", "warning", "error"]), text: Schema.String }),
+  /** Local output that no command asked for, such as a turn's receipt. */
+  signal("panel", { panel: Panel }),
+]);
+export type Signal = typeof Signal.Type;
+
+/** All that a front end sees. `from` is the id of the sub-agent that it came from, and absent for the main agent. */
+export type AgentEvent = (Entry | Signal) & { readonly from?: string };

@@ -1,0 +1,66 @@
+import type { Message, ResultEntry, ToolCall } from "./entries/messages";
+import type { ModelEntry } from "./entries/requests";
+import type { PrefixEntry } from "./entries/session";
+import type { Draft, Entry } from "./entry";
+import { callsOf } from "./message-text";
+
+/**
+ * What the model sees, folded from the log one entry at a time. A message keeps its identity for as long as its bytes
+ * stay the same, so whatever is computed from one can be cached in a `WeakMap`.
+ */
+export class Transcript {
+  prefix: PrefixEntry | undefined;
+  model: ModelEntry | undefined;
+  messages: Message[] = [];
+  /** The text of the latest standing note under each key. */
+  readonly standing = new Map<string, string>();
+  /** The calls that have no result yet, by id. */
+  readonly unanswered = new Map<string, ToolCall>();
+
+  static of(entries: readonly Entry[]): Transcript {
+    const transcript = new Transcript();
+    for (const entry of entries) transcript.apply(entry);
+    return transcript;
+  }
+
+  apply(entry: Entry): void {
+    switch (entry.type) {
+      case "prefix":
+        this.prefix = entry;
+        break;
+      case "model":
+        this.model = entry;
+        break;
+      case "result":
+        if (this.unanswered.delete(entry.callId)) this.messages.push(entry);
+        break;
+      case "user":
+      case "note":
+      case "assistant":
+        // Only a damaged line leaves a call open here, and no provider takes a call without its result.
+        for (const call of this.unanswered.values())
+          this.apply({ ...unfinished(call), seq: entry.seq, time: entry.time });
+        this.messages.push(entry);
+        if (entry.type === "note" && entry.key) this.standing.set(entry.key, entry.text);
+        if (entry.type === "assistant") for (const call of callsOf(entry)) this.unanswered.set(call.id, call);
+        break;
+      default:
+    }
+  }
+}
+
+/** The result of a call whose end was never recorded. */
+export function unfinished(call: ToolCall): Draft<ResultEntry> {
+  const error = { code: "CANCELLED", message: "Interrupted before this call finished. It may have run in part." };
+  return { type: "result", callId: call.id, tool: call.name, summary: "", ok: false, output: "", error };
+}
+
+/** The entries that no rewind has taken back. The prefix and the choice of model are never taken back. */
+export function liveEntries(entries: readonly Entry[]): Entry[] {
+  let live: Entry[] = [];
+  for (const entry of entries) {
+    if (entry.type !== "rewind") live.push(entry);
+    else live = live.filter(({ seq, type }) => seq < entry.to || type === "prefix" || type === "model");
+  }
+  return live;
+}
