@@ -1,0 +1,111 @@
+import { readFileSync } from "node:fs";
+import { Effect } from "effect";
+import { isWithin } from "../../domain/access";
+import { messageOf, type UserError } from "../../domain/errors";
+import { realPath } from "../../host/paths";
+import { Trust } from "../config/trust";
+import { Events } from "../frontend/events";
+import { Project } from "../project/project";
+import { type DefinitionFile, discover, type Locations } from "./discover";
+
+interface Named {
+  readonly name: string;
+}
+
+export type Parse<T> = (text: string, file: DefinitionFile) => Effect.Effect<T, UserError>;
+
+/** A sort of thing that people define in Markdown files: skills or roles. */
+export interface DefinitionKind<T extends Named> extends Locations {
+  /** For messages: `Skill` or `Role`. */
+  readonly noun: string;
+  /** They rank below the user's and above plugins'. */
+  readonly builtIn: readonly T[];
+  /** Called only when there is a file to read. The parser's errors name the file and the line. */
+  parser(): Promise<Parse<T>>;
+}
+
+export interface Definitions<T> {
+  /** By name, the highest rank first. */
+  readonly usable: ReadonlyMap<string, T>;
+  /** Why each of these names is disabled. A broken file never falls back on one of lower rank. */
+  readonly broken: ReadonlyMap<string, string>;
+}
+
+type Reading<T> = { readonly name: string } & ({ readonly value: T } | { readonly problem: string });
+
+/**
+ * Makes an Effect that gives the definitions as they are on disk now. Each run of it costs one stat for each file, reads
+ * only those that changed, and tells the user once about each fault.
+ */
+export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(kind: DefinitionKind<T>) {
+  const project = yield* Project;
+  const trust = yield* Trust;
+  const events = yield* Events;
+  const known = new Map<string, { readonly stamp: string; readonly reading: Reading<T> }>();
+  const reported = new Set<string>();
+  let parse: Parse<T> | undefined;
+
+  /** A clone can ship a link to a private file, whose text would then reach the model. */
+  function leadsAway({ path, folder, inProject }: DefinitionFile): boolean {
+    if (!inProject || trust.trusted()) return false;
+    const real = realPath(path);
+    if (real === path) return false;
+    return !/\.md$/i.test(real) || !isWithin(project.root, real) || !isWithin(project.root, realPath(folder ?? path));
+  }
+
+  function read(file: DefinitionFile, parseText: Parse<T>): Effect.Effect<Reading<T>> {
+    const fault = (cause: string): Effect.Effect<Reading<T>> =>
+      Effect.succeed({
+        name: file.name,
+        problem: `${project.show(file.path)}: ${cause}`,
+      });
+    if (leadsAway(file))
+      return fault("it is a link to another place, which is followed only after `bettercode trust`.");
+    try {
+      const text = new TextDecoder().decode(readFileSync(file.path));
+      return Effect.match(parseText(text, file), {
+        onSuccess: (value) => ({ name: value.name, value }),
+        onFailure: ({ message }) => ({
+          name: statedName(text) ?? file.name,
+          problem: message,
+        }),
+      });
+    } catch (error) {
+      return fault(messageOf(error));
+    }
+  }
+
+  return Effect.gen(function* (): Effect.fn.Return<Definitions<T>> {
+    const usable = new Map<string, T>();
+    const broken = new Map<string, string>();
+    const claim = (reading: Reading<T>): void => {
+      if (usable.has(reading.name) || broken.has(reading.name)) return;
+      if ("value" in reading) return void usable.set(reading.name, reading.value);
+      broken.set(reading.name, reading.problem);
+      if (reported.has(reading.problem)) return;
+      reported.add(reading.problem);
+      const text = `${kind.noun} ${reading.name} is disabled. ${reading.problem}`;
+      events.emit({ type: "notice", level: "warning", text });
+    };
+
+    const ofPlugins: Reading<T>[] = [];
+    for (const file of discover(project, kind)) {
+      const stamp = `${file.stamp} ${trust.trusted()}`;
+      let entry = known.get(file.path);
+      if (entry?.stamp !== stamp) {
+        parse ??= yield* Effect.promise(() => kind.parser());
+        known.set(file.path, (entry = { stamp, reading: yield* read(file, parse) }));
+      }
+      if (file.origin === "plugin") ofPlugins.push(entry.reading);
+      else claim(entry.reading);
+    }
+    for (const value of kind.builtIn) claim({ name: value.name, value });
+    for (const reading of ofPlugins) claim(reading);
+    return { usable, broken };
+  });
+});
+
+/** The name in front matter that cannot be parsed as a whole. */
+function statedName(text: string): string | undefined {
+  return /^name:[ \t]*["']?([\w:-]+)["']?[ \t]*\r?$/m.exec(text)?.[1];
+}
