@@ -1,8 +1,14 @@
-import { Context, type Effect } from "effect";
+import { Context, Effect, Exit, Fiber, Scope } from "effect";
 import type { UserEntry } from "../domain/entries/messages";
 import type { TurnEndEntry } from "../domain/entries/session";
 import type { Draft } from "../domain/entry";
-import type { UserError } from "../domain/errors";
+import { UserError } from "../domain/errors";
+import { Config } from "../services/config/config";
+import { Events, notify } from "../services/frontend/events";
+import { Project } from "../services/project/project";
+import { findSession, listSessions, newSessionId, sessionPath } from "../services/session/locate";
+import { isFromUser, Session, type SessionSource } from "../services/session/session";
+import { type LoopServices, runTurn, stopOf } from "./loop";
 
 /** The agent that the user talks to. It lasts for the whole run, and moves from session to session. */
 export class MainAgent extends Context.Service<
@@ -17,3 +23,83 @@ export class MainAgent extends Context.Service<
     open(id?: string): Effect.Effect<void, UserError>;
   }
 >()("bettercode/agent/MainAgent") {}
+
+/** Builds an agent's services for a session, in the given scope. */
+export type OpenAgent<R> = (source: SessionSource) => Effect.Effect<Context.Context<R>, UserError, Scope.Scope>;
+
+/** The service, and the services of whichever session it is in now. */
+export const makeMainAgent = Effect.fnUntraced(function* <R>(openAgent: OpenAgent<R | LoopServices>) {
+  const project = yield* Project;
+  const events = yield* Events;
+  const { settings, flags } = yield* Config;
+  const runScope = yield* Effect.scope;
+  const limits = { steps: settings.agent.max_consecutive_calls, cost: settings.agent.max_cost };
+
+  const enter = Effect.fnUntraced(function* (id: string | undefined) {
+    const path = id === undefined ? sessionPath(project, newSessionId()) : findSession(project, id);
+    if (!path) return yield* new UserError({ message: `There is no session ${id}. /session lists them.` });
+    const scope = yield* Scope.fork(runScope);
+    const services = yield* openAgent({ path, resumed: id !== undefined }).pipe(
+      Scope.provide(scope),
+      Effect.onError(() => Scope.close(scope, Exit.void)),
+    );
+    return { scope, services, session: Context.get(services, Session) };
+  });
+
+  let current = yield* enter(flags.resume || (settings.session.continue ? listSessions(project)[0]?.id : undefined));
+  if (flags.continue && !current.session.resumed) {
+    yield* notify("info", "This project has no session to continue, so this is a new one.");
+  }
+  let turn: Fiber.Fiber<TurnEndEntry> | undefined;
+  const running = (): typeof turn => (turn?.pollUnsafe() ? undefined : turn);
+
+  /** A message that comes while a turn is already ending starts the next one. */
+  const runTurns = Effect.fnUntraced(function* (first: Draft<UserEntry>) {
+    let end = yield* runTurn(first, limits);
+    while (end.reason === "completed" && current.session.hasPosted(isFromUser)) {
+      const late = current.session.takePosted(isFromUser).filter(isFromUser);
+      for (const message of late.slice(0, -1)) current.session.post(message);
+      end = yield* runTurn(late.at(-1) ?? first, limits);
+    }
+    return end;
+  });
+
+  const interrupt = Effect.gen(function* () {
+    if (turn) yield* Fiber.interrupt(turn);
+    return current.session.takePosted(isFromUser).filter(isFromUser);
+  });
+
+  const service: MainAgent["Service"] = {
+    busy: () => running() !== undefined,
+    interrupt,
+
+    send: Effect.fnUntraced(function* (message) {
+      const { scope, services, session } = current;
+      let fiber = running();
+      if (fiber) session.post(message);
+      else
+        fiber = turn = yield* Effect.forkIn(Effect.provideContext(runTurns(message), services), scope, {
+          startImmediately: true,
+        });
+      const exit = yield* Fiber.await(fiber);
+      if (Exit.isSuccess(exit)) return exit.value;
+      const last = session.entries().findLast((entry) => entry.type === "turn_end");
+      if (last && Exit.hasInterrupts(exit)) return last;
+      // The log could not take the turn's end, so the front end is told directly.
+      const end: TurnEndEntry = { type: "turn_end", ...stopOf(exit), steps: 0, seq: -1, time: Date.now() };
+      events.emit(end);
+      return end;
+    }),
+
+    open: Effect.fnUntraced(function* (id) {
+      if (id === current.session.id) return;
+      const next = yield* enter(id);
+      yield* interrupt;
+      const left = current;
+      current = next;
+      yield* Scope.close(left.scope, Exit.void);
+      events.emit({ type: "conversation", id: next.session.id });
+    }),
+  };
+  return { service, services: () => current.services };
+});

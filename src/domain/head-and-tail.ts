@@ -7,13 +7,8 @@ export function headAndTail(
   const tail = text.slice(text.length - most.tail);
   const [headEnd, tailStart] = [head.lastIndexOf("\n"), tail.indexOf("\n")];
   return {
-    head:
-      headEnd > most.head / 2
-        ? head.slice(0, headEnd)
-        : head.replace(/[\uD800-\uDBFF]$/, ""),
+    head: headEnd > most.head / 2 ? head.slice(0, headEnd) : head.replace(/[\uD800-\uDBFF]$/, ""),
     tail:
-      tailStart >= 0 && tailStart < most.tail / 2
-        ? tail.slice(tailStart + 1)
-        : tail.replace(/^[\uDC00-\uDFFF]/, ""),
+      tailStart >= 0 && tailStart < most.tail / 2 ? tail.slice(tailStart + 1) : tail.replace(/^[\uDC00-\uDFFF]/, ""),
   };
 }

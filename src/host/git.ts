@@ -31,15 +31,7 @@ export const git = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Finished, GitError> {
   const finished = yield* run({
     ...options,
-    argv: [
-      "git",
-      "--no-pager",
-      "-c",
-      "core.quotePath=false",
-      "-c",
-      "color.ui=false",
-      ...args,
-    ],
+    argv: ["git", "--no-pager", "-c", "core.quotePath=false", "-c", "color.ui=false", ...args],
     cwd,
     env: {
       ...process.env,
@@ -54,8 +46,7 @@ export const git = Effect.fnUntraced(function* (
   if (code === 0 || accept?.includes(code)) return finished;
   return yield* new GitError({
     code,
-    message:
-      stderr.trim() || finished.stdout.trim() || `git exited with ${code}.`,
+    message: stderr.trim() || finished.stdout.trim() || `git exited with ${code}.`,
   });
 });
 
@@ -66,9 +57,7 @@ const INERT: readonly (readonly [string, string])[] = [
   ["log.showSignature", "false"],
   ["status.submoduleSummary", "false"],
   ["diff.submodule", "short"],
-  ...["gpg", "gpg.openpgp", "gpg.x509", "gpg.ssh"].map(
-    (section) => [`${section}.program`, devNull] as const,
-  ),
+  ...["gpg", "gpg.openpgp", "gpg.x509", "gpg.ssh"].map((section) => [`${section}.program`, devNull] as const),
 ];
 
 const NO_DRIVERS = ["--no-ext-diff", "--no-textconv"];
@@ -85,16 +74,7 @@ const INERT_FLAGS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** These never pass a file through a filter, which spares the look-up. */
-const UNFILTERED = new Set([
-  "rev-parse",
-  "rev-list",
-  "ls-tree",
-  "log",
-  "show",
-  "merge-base",
-  "symbolic-ref",
-  "config",
-]);
+const UNFILTERED = new Set(["rev-parse", "rev-list", "ls-tree", "log", "show", "merge-base", "symbolic-ref", "config"]);
 
 /** Runs a read command, `args[0]`. It takes no lock, fetches nothing, and starts no program that the repository names. */
 export const readGit = Effect.fnUntraced(function* (
@@ -102,21 +82,15 @@ export const readGit = Effect.fnUntraced(function* (
   [command = "", ...args]: readonly string[],
   options: GitOptions = {},
 ): Effect.fn.Return<Finished, GitError> {
-  const filters = UNFILTERED.has(command)
-    ? []
-    : yield* ownFilters(cwd, options.env);
+  const filters = UNFILTERED.has(command) ? [] : yield* ownFilters(cwd, options.env);
   const settings = [...INERT, ...filters.map((key) => [key, ""] as const)];
   const env = {
     ...options.env,
     GIT_OPTIONAL_LOCKS: "0",
     GIT_ALLOW_PROTOCOL: "none",
     GIT_CONFIG_COUNT: `${settings.length}`,
-    ...Object.fromEntries(
-      settings.map(([key], index) => [`GIT_CONFIG_KEY_${index}`, key]),
-    ),
-    ...Object.fromEntries(
-      settings.map(([, value], index) => [`GIT_CONFIG_VALUE_${index}`, value]),
-    ),
+    ...Object.fromEntries(settings.map(([key], index) => [`GIT_CONFIG_KEY_${index}`, key])),
+    ...Object.fromEntries(settings.map(([, value], index) => [`GIT_CONFIG_VALUE_${index}`, value])),
   };
   return yield* git(cwd, [command, ...(INERT_FLAGS[command] ?? []), ...args], {
     ...options,
@@ -125,24 +99,11 @@ export const readGit = Effect.fnUntraced(function* (
 });
 
 /** The keys of the filters that the repository defines. The user's own, such as Git LFS, are left to run. */
-function ownFilters(
-  cwd: string,
-  env: Environment | undefined,
-): Effect.Effect<string[], GitError> {
-  const args = [
-    "config",
-    "-z",
-    "--show-scope",
-    "--name-only",
-    "--get-regexp",
-    "^filter\\.",
-  ];
+function ownFilters(cwd: string, env: Environment | undefined): Effect.Effect<string[], GitError> {
+  const args = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."];
   return Effect.map(git(cwd, args, { env, accept: [1] }), ({ stdout }) =>
     stdout
       .split("\0")
-      .filter(
-        (_, index, fields) =>
-          index % 2 === 1 && /^(local|worktree)$/.test(fields[index - 1] ?? ""),
-      ),
+      .filter((_, index, fields) => index % 2 === 1 && /^(local|worktree)$/.test(fields[index - 1] ?? "")),
   );
 }

@@ -1,31 +1,20 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Effect } from "effect";
 
-type Leader = Pick<
-  Bun.Subprocess,
-  "pid" | "exited" | "exitCode" | "signalCode"
->;
+type Leader = Pick<Bun.Subprocess, "pid" | "exited" | "exitCode" | "signalCode">;
 
 const owned = new Set<Leader>();
 let watchingExit = false;
 
 /** Takes charge of a process that leads its own session. The result ends it, with everything that it started. */
-export function ownTree(
-  leader: Leader,
-): (graceMs: number) => Effect.Effect<void> {
-  if (!watchingExit)
-    process.on("exit", () =>
-      owned.forEach((each) => send(targetsOf(each), "SIGKILL")),
-    );
+export function ownTree(leader: Leader): (graceMs: number) => Effect.Effect<void> {
+  if (!watchingExit) process.on("exit", () => owned.forEach((each) => send(targetsOf(each), "SIGKILL")));
   watchingExit = true;
   owned.add(leader);
   return Effect.fnUntraced(function* (graceMs) {
     const targets = targetsOf(leader);
     let alive = send(targets, "SIGTERM");
-    for (
-      const deadline = performance.now() + graceMs;
-      alive && performance.now() < deadline;
-    ) {
+    for (const deadline = performance.now() + graceMs; alive && performance.now() < deadline;) {
       yield* Effect.sleep(2);
       alive = send(targets, 0);
     }
@@ -48,8 +37,7 @@ function targetsOf({ pid, exitCode, signalCode }: Leader): number[] {
   const tree = new Set([pid]);
   for (let size = 0; size < tree.size;) {
     size = tree.size;
-    for (const row of table)
-      if (tree.has(row.parent) || tree.has(row.session)) tree.add(row.pid);
+    for (const row of table) if (tree.has(row.parent) || tree.has(row.session)) tree.add(row.pid);
   }
   tree.delete(pid);
   return [-pid, ...tree];
@@ -82,9 +70,7 @@ function linuxRow(name: string): (string | undefined)[][] {
   if (!/^\d+$/.test(name)) return [];
   try {
     const stat = readFileSync(`/proc/${name}/stat`, "latin1");
-    const [, parent, , session] = stat
-      .slice(stat.lastIndexOf(")") + 2)
-      .split(" ", 4);
+    const [, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
     return [[name, parent, session]];
   } catch {
     return [];

@@ -40,22 +40,15 @@ export class SpawnError extends Data.TaggedError("SpawnError")<{
 const GRACE_MS = 30;
 
 /** Starts a process with no terminal. When the scope closes, or we exit, it ends with all that it started. */
-export function spawn(
-  launch: Launch,
-): Effect.Effect<Child, SpawnError, Scope.Scope> {
+export function spawn(launch: Launch): Effect.Effect<Child, SpawnError, Scope.Scope> {
   const start = Effect.try({
     try() {
       const { argv, cwd, env = process.env, input } = launch;
       const child = Bun.spawn({
-        ...(process.platform === "win32"
-          ? windowsLaunch(argv, cwd, env)
-          : { cmd: [...argv], detached: true }),
+        ...(process.platform === "win32" ? windowsLaunch(argv, cwd, env) : { cmd: [...argv], detached: true }),
         cwd,
         env,
-        stdin:
-          typeof input === "object"
-            ? new Blob([input.data])
-            : (input ?? "ignore"),
+        stdin: typeof input === "object" ? new Blob([input.data]) : (input ?? "ignore"),
         stdout: "pipe",
         stderr: "pipe",
       });
@@ -83,9 +76,7 @@ function explain({ argv: [program], cwd }: Launch, cause: unknown): SpawnError {
     });
   }
   const missing = errnoOf(cause) === "ENOENT";
-  const why = missing
-    ? "it was not found. Install it, or check PATH"
-    : messageOf(cause);
+  const why = missing ? "it was not found. Install it, or check PATH" : messageOf(cause);
   return new SpawnError({
     message: `Cannot start ${program}: ${why}.`,
     missing,
@@ -114,17 +105,9 @@ export const follow = Effect.fnUntraced(function* (
     stdout: child.stdout.getReader(),
     stderr: child.stderr.getReader(),
   };
-  yield* Effect.addFinalizer(() =>
-    Effect.sync(() =>
-      Object.values(readers).forEach((reader) => void reader.cancel()),
-    ),
-  );
+  yield* Effect.addFinalizer(() => Effect.sync(() => Object.values(readers).forEach((reader) => void reader.cancel())));
   async function pump(stream: "stdout" | "stderr"): Promise<void> {
-    for (
-      let next = await readers[stream].read();
-      !next.done;
-      next = await readers[stream].read()
-    )
+    for (let next = await readers[stream].read(); !next.done; next = await readers[stream].read())
       take(next.value, stream);
   }
   const pumps = Promise.all([pump("stdout"), pump("stderr")]);
@@ -152,11 +135,7 @@ export interface Run extends Omit<Launch, "input"> {
 }
 
 /** Runs a process to its end. A non-zero exit code is no failure. For a time limit, use `Effect.timeout`. */
-export const run = Effect.fnUntraced(function* ({
-  input,
-  maxBytes = 16 * 1024 * 1024,
-  ...launch
-}: Run) {
+export const run = Effect.fnUntraced(function* ({ input, maxBytes = 16 * 1024 * 1024, ...launch }: Run) {
   const child = yield* spawn({
     ...launch,
     input: input === undefined ? undefined : { data: input },
@@ -164,8 +143,7 @@ export const run = Effect.fnUntraced(function* ({
   const chunks = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
   const sizes = { stdout: 0, stderr: 0 };
   const { exited } = yield* follow(child, (chunk, stream) => {
-    if (sizes[stream] < maxBytes)
-      chunks[stream].push(chunk.subarray(0, maxBytes - sizes[stream]));
+    if (sizes[stream] < maxBytes) chunks[stream].push(chunk.subarray(0, maxBytes - sizes[stream]));
     sizes[stream] += chunk.length;
   });
   const code = yield* exited;

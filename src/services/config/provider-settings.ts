@@ -10,23 +10,13 @@ const Tier = Schema.Struct({
 
 export const ProviderSettings = Schema.Struct({
   name: Text.annotate({ description: "For `--provider` and `/model`." }),
-  protocol: Schema.Literals([
-    "openai",
-    "openai-responses",
-    "anthropic",
-  ]).annotate({
+  protocol: Schema.Literals(["openai", "openai-responses", "anthropic"]).annotate({
     description: "`openai` is Chat Completions.",
   }),
   base_url: Text.annotate({ description: "The address of the API." }),
   model: Text.annotate({ description: "The model id." }),
-  api_key: maybe(
-    Schema.String,
-    "Best written as `${VARIABLE}`. A local server may need none.",
-  ),
-  authMode: maybe(
-    Schema.Literals(["api-key", "bearer"]),
-    "How `anthropic` sends the key.",
-  ),
+  api_key: maybe(Schema.String, "Best written as `${VARIABLE}`. A local server may need none."),
+  authMode: maybe(Schema.Literals(["api-key", "bearer"]), "How `anthropic` sends the key."),
   default: maybe(Schema.Boolean, "Used when none is named."),
   effort: maybe(Text, "The reasoning effort, in the vendor's words."),
   thinking: maybe(Schema.Boolean, "Turns thinking on or off."),
@@ -42,10 +32,7 @@ export const ProviderSettings = Schema.Struct({
     }),
     "USD for a million tokens.",
   ),
-  model_tiers: maybe(
-    Schema.Record(Schema.String, Tier),
-    "Other models by short name, such as `haiku` or `flash`.",
-  ),
+  model_tiers: maybe(Schema.Record(Schema.String, Tier), "Other models by short name, such as `haiku` or `flash`."),
   active_tier: maybe(Text, "The tier to start with, in place of `model`."),
 });
 export type ProviderSettings = typeof ProviderSettings.Type;

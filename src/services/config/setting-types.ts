@@ -7,9 +7,6 @@ export const Count = Schema.Int.check(Schema.isGreaterThan(0));
 export const Milliseconds = Count.check(Schema.isLessThan(2 ** 31));
 
 /** A key without a default. */
-export function maybe<S extends Schema.Top>(
-  schema: S,
-  description: string,
-): Schema.optionalKey<S["Rebuild"]> {
+export function maybe<S extends Schema.Top>(schema: S, description: string): Schema.optionalKey<S["Rebuild"]> {
   return Schema.optionalKey(schema.annotate({ description }));
 }

@@ -13,8 +13,8 @@ export interface Stop {
 
 /** The moments at which a feature joins the loop and the pipeline. Features are called in the order they joined. */
 export interface Handlers<R = never> {
-  /** `task` is absent when the turn goes on from what is already in the log. */
-  turnStart?(task: Draft<UserEntry> | undefined): Effect.Effect<void, never, R>;
+  /** The task is not yet in the log. */
+  turnStart?(task: Draft<UserEntry>): Effect.Effect<void, never, R>;
   /** Runs at every step, so it must be quick. The place for `Session.state`. */
   beforeRequest?(): Effect.Effect<void, never, R>;
   afterReply?(reply: AssistantEntry): Effect.Effect<void, never, R>;

@@ -52,6 +52,13 @@ export class Session extends Context.Service<Session, SessionLog>()("bettercode/
   }
 }
 
+export const isFromUser = (message: Posted): message is Draft<UserEntry> => message.type === "user";
+
+/** The main agent's session, to which this one belongs. */
+export function rootOf(session: SessionLog): SessionLog {
+  return session.child ? rootOf(session.child.parent) : session;
+}
+
 /** These alone do not make a session worth a file. */
 const PREAMBLE = new Set<Entry["type"]>(["session", "prefix", "model", "note"]);
 

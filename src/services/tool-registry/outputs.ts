@@ -28,11 +28,7 @@ export class Outputs extends Context.Service<
       function save(text: string): string | undefined {
         try {
           // Named by content, so that the same output makes the same result, and a resumed session overwrites nothing.
-          const path = project.statePath(
-            "context",
-            session.id,
-            `${Bun.hash.xxHash64(text).toString(36)}.txt`,
-          );
+          const path = project.statePath("context", session.id, `${Bun.hash.xxHash64(text).toString(36)}.txt`);
           writeFileSync(path, text, { mode: 0o600 });
           return project.show(path);
         } catch {
@@ -46,9 +42,7 @@ export class Outputs extends Context.Service<
           if (text.length <= OUTPUT_LIMIT) return text;
           const { head, tail } = headAndTail(text, KEPT);
           const path = save(original);
-          const where = path
-            ? `full output: ${path}`
-            : "the project is not writable, so they were not saved";
+          const where = path ? `full output: ${path}` : "the project is not writable, so they were not saved";
           return `${head}\n[${text.length - head.length - tail.length} characters left out; ${where}]\n${tail}`;
         },
       };

@@ -40,7 +40,15 @@ export class ToolRegistry extends Context.Service<
       return {
         add: <R>(set: ToolSet<R>) => Effect.map(Effect.context<R>(), (services) => catalog.add(bind(set, services))),
         names: () => catalog.names(),
-        declare: catalog.declare(),
+        declare: Effect.map(
+          Effect.suspend(() => catalog.declare()),
+          ([problems, specs]) => {
+            for (const { message } of problems) {
+              session.signal({ type: "notice", level: "warning", text: `tools.declare: ${message}` });
+            }
+            return specs;
+          },
+        ),
         run,
       };
     }),

@@ -1,0 +1,59 @@
+/** Names that models are trained on, and that skills and roles written for other agents use. In lower case. */
+const TOOL_ALIASES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    read_file: ["read", "view", "ls", "list_dir"],
+    write_file: ["write", "create_file"],
+    edit_file: ["edit", "multiedit", "str_replace"],
+    search_code: ["grep"],
+    find_files: ["glob"],
+    run_command: ["bash", "shell"],
+    agent: ["task"],
+    load_skill: ["skill"],
+    web_fetch: ["webfetch"],
+    web_search: ["websearch"],
+    todo: ["todowrite"],
+    ask_user: ["askuserquestion"],
+  }).flatMap(([ours, theirs]) => [ours, ...theirs].map((name) => [name, ours] as const)),
+);
+
+type Arguments = Readonly<Record<string, unknown>>;
+
+const PATH = { file_path: "path", filePath: "path" };
+
+/** By tool: their name for a parameter, and ours. An empty name drops one that has no effect. */
+const PARAMETER_ALIASES: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  read_file: PATH,
+  write_file: { ...PATH, file_text: "content", reason: "" },
+  edit_file: {
+    ...PATH,
+    old_string: "old_text",
+    new_string: "new_text",
+    oldString: "old_text",
+    newString: "new_text",
+    oldText: "old_text",
+    newText: "new_text",
+    old_str: "old_text",
+    new_str: "new_text",
+    replaceAll: "replace_all",
+  },
+  search_code: { query: "pattern", include: "glob" },
+  run_command: { cmd: "command", run_in_background: "background", description: "" },
+  agent: { prompt: "task", subagent_type: "role", run_in_background: "background", description: "" },
+  load_skill: { skill: "name" },
+};
+
+/** Our name for a tool. A name that is no alias comes back as it is. */
+export function ourToolName(name: string): string {
+  return TOOL_ALIASES.get(name.toLowerCase()) ?? name;
+}
+
+export function ourArguments(tool: string, args: Arguments): Arguments {
+  const aliases = Object.hasOwn(PARAMETER_ALIASES, tool) ? PARAMETER_ALIASES[tool] : undefined;
+  if (!aliases) return args;
+  const renamed = Object.entries(args).flatMap(([key, value]): [string, unknown][] => {
+    const ours = Object.hasOwn(aliases, key) ? aliases[key] : undefined;
+    if (ours === "") return [];
+    return [[ours === undefined || ours in args ? key : ours, value]];
+  });
+  return Object.fromEntries(renamed);
+}
