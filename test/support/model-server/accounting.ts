@@ -1,0 +1,18 @@
+import type { Conversation, Entry } from "./types";
+
+/** The one rule for everyone: four bytes of UTF-8 make a token. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / 4);
+}
+
+/** Tools, then system text, then messages, without the protocol's JSON framing, ids or cache marks. */
+export function visibleInput({ tools, entries }: Conversation): string {
+  return [
+    ...tools.map(({ name, text }) => `${name}: ${text}\n`),
+    ...entries.filter(({ text }) => text).map((entry) => `${label(entry)}: ${entry.text}\n`),
+  ].join("");
+}
+
+function label(entry: Entry): string {
+  return entry.kind === "message" ? entry.role : entry.kind === "call" ? entry.name : entry.kind;
+}
