@@ -5,6 +5,7 @@ import type { Draft } from "../domain/entry";
 import { UserError } from "../domain/errors";
 import { Config } from "../services/config/config";
 import { Events, notify } from "../services/frontend/events";
+import { Lifecycle } from "../services/lifecycle/lifecycle";
 import { Project } from "../services/project/project";
 import { findSession, listSessions, newSessionId, sessionPath } from "../services/session/locate";
 import { isFromUser, Session, type SessionSource } from "../services/session/session";
@@ -32,18 +33,19 @@ export const makeMainAgent = Effect.fnUntraced(function* <R>(openAgent: OpenAgen
   const project = yield* Project;
   const events = yield* Events;
   const { settings, flags } = yield* Config;
-  const runScope = yield* Effect.scope;
+  // Made first, so that it closes last: a session is told of its end while its services still work.
+  const sessions = yield* Scope.fork(yield* Effect.scope);
   const limits = { steps: settings.agent.max_consecutive_calls, cost: settings.agent.max_cost };
 
   const enter = Effect.fnUntraced(function* (id: string | undefined) {
     const path = id === undefined ? sessionPath(project, newSessionId()) : findSession(project, id);
     if (!path) return yield* new UserError({ message: `There is no session ${id}. /session lists them.` });
-    const scope = yield* Scope.fork(runScope);
+    const scope = yield* Scope.fork(sessions);
     const services = yield* openAgent({ path, resumed: id !== undefined }).pipe(
       Scope.provide(scope),
       Effect.onError(() => Scope.close(scope, Exit.void)),
     );
-    return { scope, services, session: Context.get(services, Session) };
+    return { scope, services, session: Context.get(services, Session), lifecycle: Context.get(services, Lifecycle) };
   });
 
   let current = yield* enter(flags.resume || (settings.session.continue ? listSessions(project)[0]?.id : undefined));
@@ -67,6 +69,15 @@ export const makeMainAgent = Effect.fnUntraced(function* <R>(openAgent: OpenAgen
   const interrupt = Effect.gen(function* () {
     if (turn) yield* Fiber.interrupt(turn);
     return current.session.takePosted(isFromUser).filter(isFromUser);
+  });
+
+  const begin = (reason: "startup" | "clear" | "resume"): Effect.Effect<void> =>
+    Effect.forEach(current.lifecycle.at("sessionStart"), (handler) => handler(reason), { discard: true });
+
+  const leave = Effect.fnUntraced(function* (reason: "shutdown" | "clear" | "resume") {
+    yield* interrupt;
+    for (const handler of current.lifecycle.at("sessionEnd")) yield* handler(reason);
+    yield* Scope.close(current.scope, Exit.void);
   });
 
   const service: MainAgent["Service"] = {
@@ -94,12 +105,14 @@ export const makeMainAgent = Effect.fnUntraced(function* <R>(openAgent: OpenAgen
     open: Effect.fnUntraced(function* (id) {
       if (id === current.session.id) return;
       const next = yield* enter(id);
-      yield* interrupt;
-      const left = current;
+      const reason = id === undefined ? "clear" : "resume";
+      yield* leave(reason);
       current = next;
-      yield* Scope.close(left.scope, Exit.void);
       events.emit({ type: "conversation", id: next.session.id });
+      yield* begin(reason);
     }),
   };
+  yield* begin("startup");
+  yield* Effect.addFinalizer(() => leave("shutdown"));
   return { service, services: () => current.services };
 });

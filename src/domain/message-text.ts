@@ -7,7 +7,7 @@ export function modelText(message: UserEntry | NoteEntry | ResultEntry): string 
       return message.attached ? `${message.text}\n\n${message.attached}` : message.text;
     case "note":
       return `<note>${message.text}</note>`;
-    case "result": {
+    case "tool_result": {
       const { error, output } = message;
       if (!error) return output.trim() ? output : "(no output)";
       return `${error.code}: ${error.message}${output ? `\n${output}` : ""}`;

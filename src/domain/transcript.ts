@@ -31,7 +31,7 @@ export class Transcript {
       case "model":
         this.model = entry;
         break;
-      case "result":
+      case "tool_result":
         if (this.unanswered.delete(entry.callId)) this.messages.push(entry);
         break;
       case "user":
@@ -52,7 +52,7 @@ export class Transcript {
 /** The result of a call whose end was never recorded. */
 export function unfinished(call: ToolCall): Draft<ResultEntry> {
   const error = { code: "CANCELLED", message: "Interrupted before this call finished. It may have run in part." };
-  return { type: "result", callId: call.id, tool: call.name, summary: "", ok: false, output: "", error };
+  return { type: "tool_result", callId: call.id, tool: call.name, summary: "", ok: false, output: "", error };
 }
 
 /** The entries that no rewind has taken back. The prefix and the choice of model are never taken back. */

@@ -55,7 +55,7 @@ export const AssistantEntry = entry("assistant", {
 });
 export type AssistantEntry = typeof AssistantEntry.Type;
 
-export const ResultEntry = entry("result", {
+export const ResultEntry = entry("tool_result", {
   callId: Schema.String,
   /** The real name, also for a call made through the catalog or under another agent's name for the tool. */
   tool: Schema.String,

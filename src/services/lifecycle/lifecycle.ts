@@ -13,6 +13,9 @@ export interface Stop {
 
 /** The moments at which a feature joins the loop and the pipeline. Features are called in the order they joined. */
 export interface Handlers<R = never> {
+  /** For the main agent only, once every feature has joined. */
+  sessionStart?(reason: "startup" | "clear" | "resume"): Effect.Effect<void, never, R>;
+  sessionEnd?(reason: "shutdown" | "clear" | "resume"): Effect.Effect<void, never, R>;
   /** The task is not yet in the log. */
   turnStart?(task: Draft<UserEntry>): Effect.Effect<void, never, R>;
   /** Runs at every step, so it must be quick. The place for `Session.state`. */

@@ -140,7 +140,7 @@ function named({ id, tool, args }: Request): Named {
 }
 
 function resultOf({ id, tool, summary }: Named, exit: Exit.Exit<ToolOutput, ToolError>): Draft<ResultEntry> {
-  const base = { type: "result", callId: id, tool, summary } as const;
+  const base = { type: "tool_result", callId: id, tool, summary } as const;
   if (Exit.isSuccess(exit)) {
     const { output, failed, metadata, images, display } = exit.value;
     return { ...base, ok: !failed, output, metadata, images, display };
