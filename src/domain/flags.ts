@@ -25,4 +25,6 @@ export interface Flags {
   readonly minimal?: boolean;
   readonly noSandbox?: boolean;
   readonly local?: boolean;
+  readonly version?: boolean;
+  readonly help?: boolean;
 }
