@@ -1,8 +1,10 @@
 import type { Conversation, Entry } from "./types";
 
-/** The one rule for everyone: four bytes of UTF-8 make a token. */
+/** The one rule for everyone, in bytes of UTF-8. */
+export const BYTES_PER_TOKEN = 4;
+
 export function estimateTokens(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / 4);
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
 /** Tools, then system text, then messages, without the protocol's JSON framing, ids or cache marks. */

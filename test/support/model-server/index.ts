@@ -9,7 +9,7 @@ import { sendJson, sendReply } from "./respond";
 import { responses } from "./responses";
 import type { RecordedRequest, Reply, Script, WireFormat } from "./types";
 
-export { estimateTokens } from "./accounting";
+export { BYTES_PER_TOKEN, estimateTokens } from "./accounting";
 export { PROTOCOLS } from "./types";
 export type { Conversation, Entry, Protocol, RecordedRequest, Reply, Script, Step, ToolCall, Usage } from "./types";
 
