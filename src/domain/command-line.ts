@@ -5,19 +5,7 @@ export interface Option {
   readonly short?: string;
   /** What its value is called. A switch has none, and `[ID]` may be left out. */
   readonly value?:
-    | "DIR"
-    | "FILE"
-    | "NAME"
-    | "ID"
-    | "[ID]"
-    | "LEVEL"
-    | "KEY"
-    | "MODE"
-    | "RULE"
-    | "FORMAT"
-    | "USD"
-    | "N"
-    | "COMMAND";
+    "DIR" | "FILE" | "NAME" | "ID" | "[ID]" | "LEVEL" | "KEY" | "MODE" | "RULE" | "FORMAT" | "USD" | "N" | "COMMAND";
   readonly choices?: readonly string[];
   readonly summary: string;
 }
@@ -141,19 +129,14 @@ export function longName(option: Option): string {
   return `--${option.key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-export function parseCommandLine(
-  argv: readonly string[],
-): CommandLine | UsageError {
+export function parseCommandLine(argv: readonly string[]): CommandLine | UsageError {
   const flags: Partial<Record<keyof Flags, unknown>> = {};
   const words: string[] = [];
   const rest = [...argv];
   let subcommand: Subcommand | undefined;
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     // A server's own command line follows `mcp add`, and its options may be spelled like ours.
-    if (
-      subcommand &&
-      (word === "--" || (subcommand === "mcp" && words[0] === "add"))
-    ) {
+    if (subcommand && (word === "--" || (subcommand === "mcp" && words[0] === "add"))) {
       words.push(word, ...rest.splice(0));
       continue;
     }
@@ -161,34 +144,23 @@ export function parseCommandLine(
       words.push(...rest.splice(0));
       continue;
     }
-    const [, name, attached] =
-      /^(--?[a-z][\w-]*)(?:=(.*))?$/is.exec(word) ?? [];
-    const option = OPTIONS.find(
-      (it) => name === longName(it) || (it.short && name === `-${it.short}`),
-    );
+    const [, name, attached] = /^(--?[a-z][\w-]*)(?:=(.*))?$/is.exec(word) ?? [];
+    const option = OPTIONS.find((it) => name === longName(it) || (it.short && name === `-${it.short}`));
     if (option) {
       const parsed = valueOf(option, attached, rest);
       if ("error" in parsed) return usage(`${name} ${parsed.error}.`);
       const earlier = (flags[option.key] ?? []) as unknown[];
-      flags[option.key] =
-        option.value === "RULE" ? [...earlier, parsed.value] : parsed.value;
+      flags[option.key] = option.value === "RULE" ? [...earlier, parsed.value] : parsed.value;
     } else if (name && !subcommand && !words[0]?.startsWith("/")) {
-      return usage(
-        `There is no option ${name}. If it is part of the task, put the task in quotes or after --.`,
-      );
+      return usage(`There is no option ${name}. If it is part of the task, put the task in quotes or after --.`);
     } else {
-      const named =
-        subcommand || words.length > 0
-          ? undefined
-          : SUBCOMMANDS.find((it) => it.name === word);
+      const named = subcommand || words.length > 0 ? undefined : SUBCOMMANDS.find((it) => it.name === word);
       if (named) subcommand = named.name;
       else words.push(word);
     }
   }
-  if (flags.continue && flags.resume !== undefined)
-    return usage("Give either --continue or --resume.");
-  if (flags.local && flags.provider)
-    return usage("Give either --local or --provider.");
+  if (flags.continue && flags.resume !== undefined) return usage("Give either --continue or --resume.");
+  if (flags.local && flags.provider) return usage("Give either --local or --provider.");
   return { flags: flags as Flags, subcommand, words };
 }
 
@@ -197,18 +169,10 @@ function usage(problem: string): UsageError {
 }
 
 /** Takes the option's value from the front of `rest`, unless one was attached with `=`. */
-function valueOf(
-  option: Option,
-  attached: string | undefined,
-  rest: string[],
-): { value: unknown } | UsageError {
-  if (!option.value)
-    return attached === undefined
-      ? { value: true }
-      : { error: "takes no value" };
+function valueOf(option: Option, attached: string | undefined, rest: string[]): { value: unknown } | UsageError {
+  if (!option.value) return attached === undefined ? { value: true } : { error: "takes no value" };
   const next = rest[0] ?? "";
-  if (option.value === "[ID]")
-    return { value: attached ?? (/^\w[\w-]*$/.test(next) ? rest.shift() : "") };
+  if (option.value === "[ID]") return { value: attached ?? (/^\w[\w-]*$/.test(next) ? rest.shift() : "") };
   const text = attached ?? (/^--?[a-z]/.test(next) ? "" : rest.shift());
   if (!text)
     return {
@@ -216,23 +180,15 @@ function valueOf(
     };
   if (option.choices) {
     const value = text.toLowerCase();
-    return option.choices.includes(value)
-      ? { value }
-      : { error: `takes one of ${option.choices.join(", ")}` };
+    return option.choices.includes(value) ? { value } : { error: `takes one of ${option.choices.join(", ")}` };
   }
   if (option.value !== "N" && option.value !== "USD") return { value: text };
-  const [form, example] =
-    option.value === "N"
-      ? [/^\d{1,9}$/, "a whole number"]
-      : [/^\d{0,9}\.?\d{1,9}$/, "a number"];
-  return form.test(text) && Number(text) > 0
-    ? { value: Number(text) }
-    : { error: `takes ${example} above 0` };
+  const [form, example] = option.value === "N" ? [/^\d{1,9}$/, "a whole number"] : [/^\d{0,9}\.?\d{1,9}$/, "a number"];
+  return form.test(text) && Number(text) > 0 ? { value: Number(text) } : { error: `takes ${example} above 0` };
 }
 
 export function helpText(): string {
-  const row = (left: string, right: string): string =>
-    `  ${left.padEnd(28)}${right}`;
+  const row = (left: string, right: string): string => `  ${left.padEnd(28)}${right}`;
   return [
     "BetterCode, a coding agent for the terminal",
     "",
@@ -241,17 +197,13 @@ export function helpText(): string {
     row('bettercode "task"', "Do one task; piped input is added to it"),
     row("bettercode -", "Read the task from standard input"),
     row("bettercode /status", "Run a slash command and exit"),
-    ...SUBCOMMANDS.map(({ name, summary }) =>
-      row(`bettercode ${name}`, summary),
-    ),
+    ...SUBCOMMANDS.map(({ name, summary }) => row(`bettercode ${name}`, summary)),
     "",
     "Options",
     ...OPTIONS.map((option) =>
       row(
         `${option.short ? `-${option.short},` : "   "} ${longName(option)} ${option.value ?? ""}`,
-        option.choices
-          ? `${option.summary}: ${option.choices.join(", ")}`
-          : option.summary,
+        option.choices ? `${option.summary}: ${option.choices.join(", ")}` : option.summary,
       ),
     ),
     "",

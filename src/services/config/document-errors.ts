@@ -1,13 +1,5 @@
 import { Effect, type Schema, SchemaAST, SchemaIssue } from "effect";
-import {
-  isCollection,
-  isMap,
-  isNode,
-  isScalar,
-  LineCounter,
-  parseAllDocuments,
-  parseDocument,
-} from "yaml";
+import { isCollection, isMap, isNode, isScalar, LineCounter, parseAllDocuments, parseDocument } from "yaml";
 import { messageOf, UserError } from "../../domain/errors";
 
 type Keys = readonly PropertyKey[];
@@ -18,10 +10,7 @@ export function parseStrictly(
   text: string,
 ): Effect.Effect<{ path: string; text: string; data: unknown }, UserError> {
   const lineCounter = new LineCounter();
-  const refuse = (
-    offset: number,
-    problem: string,
-  ): Effect.Effect<never, UserError> =>
+  const refuse = (offset: number, problem: string): Effect.Effect<never, UserError> =>
     Effect.fail(
       new UserError({
         message: `${path}:${lineCounter.linePos(offset).line}: ${problem}.`,
@@ -34,21 +23,10 @@ export function parseStrictly(
       merge: true,
     });
     const [error] = documents.flatMap((document) => document.errors);
-    if (error?.code === "DUPLICATE_KEY")
-      return refuse(error.pos[0], "This key appears twice. Merge the two");
-    if (error)
-      return refuse(
-        error.pos[0],
-        `Not valid YAML. ${error.message.split(/: ["']/)[0]}`,
-      );
-    const [first, second] = documents.filter(
-      ({ contents }) => !isScalar(contents) || contents.value !== null,
-    );
-    if (second)
-      return refuse(
-        second.range[0],
-        "A second YAML document starts here. Remove the --- line",
-      );
+    if (error?.code === "DUPLICATE_KEY") return refuse(error.pos[0], "This key appears twice. Merge the two");
+    if (error) return refuse(error.pos[0], `Not valid YAML. ${error.message.split(/: ["']/)[0]}`);
+    const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
+    if (second) return refuse(second.range[0], "A second YAML document starts here. Remove the --- line");
     // Copying through JSON refuses an alias that contains itself.
     return Effect.succeed({
       path,
@@ -61,43 +39,26 @@ export function parseStrictly(
 }
 
 export function jsonError(path: string, error: unknown): UserError {
-  const line =
-    error instanceof Error && "line" in error ? `:${String(error.line)}` : "";
-  const problem = messageOf(error).replace(
-    /^JSONC Parse error: | but found .*/gs,
-    "",
-  );
+  const line = error instanceof Error && "line" in error ? `:${String(error.line)}` : "";
+  const problem = messageOf(error).replace(/^JSONC Parse error: | but found .*/gs, "");
   return new UserError({
     message: `${path}${line}: Not valid JSON. ${problem}.`,
   });
 }
 
-export function errorAt(
-  path: string,
-  text: string,
-  keys: Keys,
-  problem: string,
-): UserError {
+export function errorAt(path: string, text: string, keys: Keys, problem: string): UserError {
   const lineCounter = new LineCounter();
   let node: unknown = parseDocument(text, { lineCounter }).contents;
   let offset = 0;
   for (const key of keys) {
     if (!isCollection(node)) break;
-    const pair = isMap(node)
-      ? node.items.find(
-          (it) => isScalar(it.key) && String(it.key.value) === key,
-        )
-      : undefined;
+    const pair = isMap(node) ? node.items.find((it) => isScalar(it.key) && String(it.key.value) === key) : undefined;
     node = pair ? pair.value : node.get(key, true);
     const place = pair?.key ?? node;
     if (isNode(place) && place.range) offset = place.range[0];
   }
   const name = keys
-    .map((key, i) =>
-      typeof key === "number"
-        ? `[${key}]`
-        : `${i > 0 ? "." : ""}${String(key)}`,
-    )
+    .map((key, i) => (typeof key === "number" ? `[${key}]` : `${i > 0 ? "." : ""}${String(key)}`))
     .join("");
   return new UserError({
     message: `${path}:${lineCounter.linePos(offset).line}: ${name && `${name}: `}${problem}`,
@@ -105,48 +66,28 @@ export function errorAt(
 }
 
 /** The first fault in plain words. Of a union's members, the one that came furthest is taken to be meant. */
-export function explain(
-  issue: SchemaIssue.Issue,
-  schema: Schema.Top,
-): { keys: Keys; problem: string } {
+export function explain(issue: SchemaIssue.Issue, schema: Schema.Top): { keys: Keys; problem: string } {
   return follow(issue, [], schema.ast);
 }
 
-function follow(
-  issue: SchemaIssue.Issue,
-  keys: Keys,
-  ast: SchemaAST.AST | undefined,
-): { keys: Keys; problem: string } {
+function follow(issue: SchemaIssue.Issue, keys: Keys, ast: SchemaAST.AST | undefined): { keys: Keys; problem: string } {
   switch (issue._tag) {
     case "Pointer": {
       const field =
-        ast?._tag === "Objects"
-          ? ast.propertySignatures.find((it) => it.name === issue.path[0])
-          : undefined;
-      return follow(
-        issue.issue,
-        [...keys, ...issue.path],
-        issue.issue._tag === "UnexpectedKey" ? ast : field?.type,
-      );
+        ast?._tag === "Objects" ? ast.propertySignatures.find((it) => it.name === issue.path[0]) : undefined;
+      return follow(issue.issue, [...keys, ...issue.path], issue.issue._tag === "UnexpectedKey" ? ast : field?.type);
     }
     case "Encoding":
       return follow(issue.issue, keys, ast);
     case "Composite":
       return follow(issue.issues[0], keys, issue.ast);
     case "AnyOf": {
-      const faults = issue.issues.map((inner) =>
-        follow(inner, keys, undefined),
-      );
-      const furthest = faults.toSorted(
-        (a, b) => b.keys.length - a.keys.length,
-      )[0];
+      const faults = issue.issues.map((inner) => follow(inner, keys, undefined));
+      const furthest = faults.toSorted((a, b) => b.keys.length - a.keys.length)[0];
       return furthest ?? { keys, problem: `Expected ${accepted(issue.ast)}.` };
     }
     case "UnexpectedKey": {
-      const known =
-        ast?._tag === "Objects"
-          ? ast.propertySignatures.map((it) => String(it.name))
-          : [];
+      const known = ast?._tag === "Objects" ? ast.propertySignatures.map((it) => String(it.name)) : [];
       return {
         keys,
         problem: `Unknown key. Accepted here: ${known.join(", ")}.`,
@@ -174,20 +115,12 @@ function accepted(ast: SchemaAST.AST): string {
     case "Literal":
       return String(ast.literal);
     case "Union": {
-      const kinds = [
-        ...new Set(
-          ast.types.filter((it) => !SchemaAST.isUndefined(it)).map(accepted),
-        ),
-      ];
+      const kinds = [...new Set(ast.types.filter((it) => !SchemaAST.isUndefined(it)).map(accepted))];
       return kinds.length > 1 ? `one of: ${kinds.join(", ")}` : kinds.join("");
     }
     case "Objects": {
-      const tag = ast.propertySignatures.find(
-        (it) => it.type._tag === "Literal" && !SchemaAST.isOptional(it.type),
-      );
-      return tag
-        ? `{${String(tag.name)}: ${accepted(tag.type)}}`
-        : "a mapping of keys to values";
+      const tag = ast.propertySignatures.find((it) => it.type._tag === "Literal" && !SchemaAST.isOptional(it.type));
+      return tag ? `{${String(tag.name)}: ${accepted(tag.type)}}` : "a mapping of keys to values";
     }
     case "Arrays":
       return "a list";

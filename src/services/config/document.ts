@@ -34,77 +34,52 @@ export function readDecoded<A>(
   );
 }
 
-export function readDocument(
-  path: string,
-): Effect.Effect<Document | undefined, UserError> {
-  return Effect.flatMap(readText(path), (text) =>
-    text === undefined ? Effect.undefined : parseDocument(path, text),
-  );
+export function readDocument(path: string): Effect.Effect<Document | undefined, UserError> {
+  return Effect.flatMap(readText(path), (text) => (text === undefined ? Effect.undefined : parseDocument(path, text)));
 }
 
 /** A small UTF-8 file, without its BOM and with `\n` line ends. Gives nothing when there is no such file. */
-export function readText(
-  path: string,
-): Effect.Effect<string | undefined, UserError> {
+export function readText(path: string): Effect.Effect<string | undefined, UserError> {
   return Effect.suspend(() => {
     const refuse = (problem: string): Effect.Effect<never, UserError> =>
       Effect.fail(new UserError({ message: `${path} ${problem}` }));
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
       if (!stats) return Effect.undefined;
-      if (!stats.isFile())
-        return refuse("is not a plain file. Remove or rename it.");
-      if (stats.size > MAX_BYTES)
-        return refuse("is larger than 1 MB. Shorten it.");
+      if (!stats.isFile()) return refuse("is not a plain file. Remove or rename it.");
+      if (stats.size > MAX_BYTES) return refuse("is larger than 1 MB. Shorten it.");
       return Effect.succeed(
-        new TextDecoder("utf-8", { fatal: true })
-          .decode(readFileSync(path))
-          .replace(/\r\n?/g, "\n"),
+        new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, "\n"),
       );
     } catch (error) {
       if (errnoOf(error) === "ENOTDIR") return Effect.undefined;
       return refuse(
-        error instanceof TypeError
-          ? "is not UTF-8. Save it as UTF-8."
-          : `cannot be read: ${messageOf(error)}`,
+        error instanceof TypeError ? "is not UTF-8. Save it as UTF-8." : `cannot be read: ${messageOf(error)}`,
       );
     }
   });
 }
 
 /** Parses JSON (comments allowed) when the path ends in `.json`, and YAML otherwise. */
-export function parseDocument(
-  path: string,
-  text: string,
-): Effect.Effect<Document, UserError> {
+export function parseDocument(path: string, text: string): Effect.Effect<Document, UserError> {
   return Effect.suspend(() => {
     const json = path.endsWith(".json");
     try {
       const data = json ? Bun.JSONC.parse(text) : Bun.YAML.parse(text);
       // Bun's parser keeps the last of two equal keys, lists several documents and follows aliases without bound.
-      if (
-        json ||
-        !(mayRepeatKey(text) || Array.isArray(data) || /[\s[,]&\S/.test(text))
-      ) {
+      if (json || !(mayRepeatKey(text) || Array.isArray(data) || /[\s[,]&\S/.test(text))) {
         return Effect.succeed({ path, text, data: data ?? {} });
       }
     } catch (error) {
-      if (json)
-        return Effect.flatMap(explanations, ({ jsonError }) =>
-          Effect.fail(jsonError(path, error)),
-        );
+      if (json) return Effect.flatMap(explanations, ({ jsonError }) => Effect.fail(jsonError(path, error)));
     }
-    return Effect.flatMap(explanations, ({ parseStrictly }) =>
-      parseStrictly(path, text),
-    );
+    return Effect.flatMap(explanations, ({ parseStrictly }) => parseStrictly(path, text));
   });
 }
 
 function mayRepeatKey(text: string): boolean {
   const open: Set<string>[] = [];
-  for (const [, indent = "", key = ""] of text.matchAll(
-    /^([ -]*)["']?([^\s:#"']+)["']? *:(?=\s|$)/gm,
-  )) {
+  for (const [, indent = "", key = ""] of text.matchAll(/^([ -]*)["']?([^\s:#"']+)["']? *:(?=\s|$)/gm)) {
     const dash = indent.indexOf("-");
     open.length = (dash < 0 ? indent.length : dash) + 1;
     const keys = (open[indent.length] ??= new Set());
@@ -125,9 +100,7 @@ export function decodeDocument<A>(
       onExcessProperty: unknownKeys,
     });
     const data = valueAt(document.data, at);
-    const result = Result.orElse(decode(data), () =>
-      decode(withoutNulls(data)),
-    );
+    const result = Result.orElse(decode(data), () => decode(withoutNulls(data)));
     if (Result.isSuccess(result)) return Effect.succeed(result.success);
     return Effect.flatMap(explanations, ({ explain }) => {
       const { keys, problem } = explain(result.failure.issue, schema);
@@ -137,28 +110,20 @@ export function decodeDocument<A>(
 }
 
 /** Fails with `file:line: key: problem`, for a fault that a schema cannot see. */
-export function refuseAt(
-  document: Document,
-  keys: KeyPath,
-  problem: string,
-): Effect.Effect<never, UserError> {
+export function refuseAt(document: Document, keys: KeyPath, problem: string): Effect.Effect<never, UserError> {
   return Effect.flatMap(explanations, ({ errorAt }) =>
     Effect.fail(errorAt(document.path, document.text, keys, problem)),
   );
 }
 
-export function isMapping(
-  value: unknown,
-): value is Readonly<Record<string, unknown>> {
+export function isMapping(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function valueAt(data: unknown, keys: KeyPath): unknown {
   return keys.reduce<unknown>(
     (value, key) =>
-      typeof value === "object" && value && Object.hasOwn(value, key)
-        ? Reflect.get(value, key)
-        : undefined,
+      typeof value === "object" && value && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined,
     data,
   );
 }
@@ -167,8 +132,6 @@ export function withoutNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isMapping(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).flatMap(([key, it]) =>
-      it === null ? [] : [[key, withoutNulls(it)]],
-    ),
+    Object.entries(value).flatMap(([key, it]) => (it === null ? [] : [[key, withoutNulls(it)]])),
   );
 }

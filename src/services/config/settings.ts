@@ -20,6 +20,8 @@ function section<const Fields extends Schema.Struct.Fields>(
   return Schema.withDecodingDefaultKey<typeof struct>(Effect.succeed({} as (typeof struct)["Encoded"]))(struct);
 }
 
+export const THEMES = ["dark", "light", "high-contrast"] as const;
+
 const Flag = Schema.Boolean;
 
 const LanguageServer = Schema.Struct({
@@ -132,7 +134,7 @@ export const Settings = Schema.Struct({
     }),
   }),
   ui: section({
-    theme: setting(Schema.Literals(["dark", "light", "high-contrast"]), "dark", "The colours."),
+    theme: setting(Schema.Literals(THEMES), "dark", "The colours."),
   }),
 });
 export type Settings = typeof Settings.Type;

@@ -1,0 +1,54 @@
+import { resolve } from "node:path";
+import { Effect, Schema } from "effect";
+import { UserError } from "../../domain/errors";
+import type { Flags } from "../../domain/flags";
+import type { Project } from "../project/project";
+import { decodeDocument, type Document, readDocument, refuseAt } from "./document";
+import { mergeSettings, type SettingsLayer, splitByTrust, withFlags } from "./merge-settings";
+import type { ProviderSettings } from "./provider-settings";
+import { Settings, THEMES } from "./settings";
+import { projectSettingsFiles, userSettingsPath } from "./settings-files";
+
+export interface SettingsFile {
+  readonly document: Document;
+  /** Given with `--config`. */
+  readonly named: boolean;
+  readonly providers: readonly ProviderSettings[];
+}
+
+export function namedSettingsPath(flags: Flags): string | undefined {
+  return flags.config === undefined ? undefined : resolve(flags.config);
+}
+
+/** The whole cascade. Each file is checked on its own, so that an error can name it. */
+export const loadSettings = Effect.fnUntraced(function* (
+  project: Project["Service"],
+  flags: Flags,
+  trusted: boolean,
+): Effect.fn.Return<{ settings: Settings; files: readonly SettingsFile[] }, UserError> {
+  const namedPath = namedSettingsPath(flags);
+  const named = namedPath === undefined ? undefined : yield* readDocument(namedPath);
+  if (namedPath && !named) return yield* new UserError({ message: `${namedPath} does not exist. Check --config.` });
+  const user = yield* readDocument(userSettingsPath(project));
+
+  const files: SettingsFile[] = [];
+  const layers: SettingsLayer[] = [];
+  let settings: Settings | undefined;
+  for (const whole of [user, ...(yield* projectSettingsFiles(project, namedPath)), named]) {
+    if (!whole) continue;
+    const counts = trusted || whole === user || whole === named;
+    const document = counts ? whole : { ...whole, data: splitByTrust(whole.data).harmless };
+    settings = yield* decodeDocument(document, Settings);
+    const { providers } = settings;
+    const repeated = providers.findIndex(({ name }, index) => providers.findIndex((it) => it.name === name) < index);
+    if (repeated >= 0) return yield* refuseAt(document, ["providers", repeated, "name"], "Used twice. Rename one.");
+    files.push({ document, named: whole === named, providers });
+    layers.push({ data: document.data, trusted: counts });
+  }
+  if (!settings || layers.length > 1) settings = Schema.decodeUnknownSync(Settings)(mergeSettings(layers));
+
+  const wanted = process.env.BETTERCODE_THEME?.trim().toLowerCase() || settings.ui.theme;
+  const theme = THEMES.find((it) => it === wanted);
+  if (!theme) return yield* new UserError({ message: `BETTERCODE_THEME must be one of: ${THEMES.join(", ")}.` });
+  return { settings: withFlags({ ...settings, ui: { ...settings.ui, theme } }, flags), files };
+});
