@@ -1,0 +1,25 @@
+import type { CompileOptions } from "../executable";
+
+export const TARGETS = [
+  "linux-x64",
+  "linux-arm64",
+  "linux-x64-musl",
+  "linux-arm64-musl",
+  "darwin-x64",
+  "darwin-arm64",
+  "windows-x64",
+] as const;
+export type Target = (typeof TARGETS)[number];
+
+export const executableName = (target: Target): string => `bettercode${suffix(target)}`;
+
+const suffix = (target: Target): string => (target.startsWith("windows") ? ".exe" : "");
+
+/** The runtime comes from a package that the lock file pins, not from a download at build time. */
+export function compileOptions(target: Target): Required<CompileOptions> {
+  const runtime = `node_modules/@oven/bun-${target.replace("arm64", "aarch64")}/bin/bun${suffix(target)}`;
+  return {
+    libc: target.endsWith("musl") ? "musl" : "glibc",
+    flags: [`--target=bun-${target}`, `--compile-executable-path=${runtime}`],
+  };
+}
