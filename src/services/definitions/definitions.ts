@@ -1,8 +1,9 @@
-import { readFileSync } from "node:fs";
 import { Effect } from "effect";
 import { isWithin } from "../../domain/access";
-import { messageOf, type UserError } from "../../domain/errors";
+import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
+import { readText } from "../config/document";
+import { type Markdown, parseMarkdown } from "../config/front-matter";
 import { Trust } from "../config/trust";
 import { Events } from "../frontend/events";
 import { Project } from "../project/project";
@@ -12,7 +13,7 @@ interface Named {
   readonly name: string;
 }
 
-export type Parse<T> = (text: string, file: DefinitionFile) => Effect.Effect<T, UserError>;
+export type Parse<T> = (markdown: Markdown, file: DefinitionFile) => Effect.Effect<T, UserError>;
 
 /** A sort of thing that people define in Markdown files: skills or roles. */
 export interface DefinitionKind<T extends Named> extends Locations {
@@ -53,27 +54,24 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
     return !/\.md$/i.test(real) || !isWithin(project.root, real) || !isWithin(project.root, realPath(folder ?? path));
   }
 
-  function read(file: DefinitionFile, parseText: Parse<T>): Effect.Effect<Reading<T>> {
-    const fault = (cause: string): Effect.Effect<Reading<T>> =>
-      Effect.succeed({
+  const read = Effect.fnUntraced(function* (file: DefinitionFile): Effect.fn.Return<Reading<T>> {
+    if (leadsAway(file)) {
+      return {
         name: file.name,
-        problem: `${project.show(file.path)}: ${cause}`,
-      });
-    if (leadsAway(file))
-      return fault("it is a link to another place, which is followed only after `bettercode trust`.");
-    try {
-      const text = new TextDecoder().decode(readFileSync(file.path));
-      return Effect.match(parseText(text, file), {
-        onSuccess: (value) => ({ name: value.name, value }),
-        onFailure: ({ message }) => ({
-          name: statedName(text) ?? file.name,
-          problem: message,
-        }),
-      });
-    } catch (error) {
-      return fault(messageOf(error));
+        problem: `${file.path} links to another place. Run \`bettercode trust\` to follow it.`,
+      };
     }
-  }
+    const parseFile = (parse ??= yield* Effect.promise(() => kind.parser()));
+    let text = "";
+    return yield* readText(file.path).pipe(
+      Effect.flatMap((found) => parseMarkdown(file.path, (text = found ?? ""))),
+      Effect.flatMap((markdown) => parseFile(markdown, file)),
+      Effect.match({
+        onSuccess: (value) => ({ name: value.name, value }),
+        onFailure: ({ message }) => ({ name: statedName(text) ?? file.name, problem: message }),
+      }),
+    );
+  });
 
   return Effect.gen(function* (): Effect.fn.Return<Definitions<T>> {
     const usable = new Map<string, T>();
@@ -92,10 +90,7 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
     for (const file of discover(project, kind)) {
       const stamp = `${file.stamp} ${trust.trusted()}`;
       let entry = known.get(file.path);
-      if (entry?.stamp !== stamp) {
-        parse ??= yield* Effect.promise(() => kind.parser());
-        known.set(file.path, (entry = { stamp, reading: yield* read(file, parse) }));
-      }
+      if (entry?.stamp !== stamp) known.set(file.path, (entry = { stamp, reading: yield* read(file) }));
       if (file.origin === "plugin") ofPlugins.push(entry.reading);
       else claim(entry.reading);
     }
@@ -107,5 +102,5 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
 
 /** The name in front matter that cannot be parsed as a whole. */
 function statedName(text: string): string | undefined {
-  return /^name:[ \t]*["']?([\w:-]+)["']?[ \t]*\r?$/m.exec(text)?.[1];
+  return /^name:[ \t]*["']?([\w:-]+)["']?[ \t]*$/m.exec(text)?.[1];
 }
