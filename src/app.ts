@@ -1,4 +1,7 @@
-import type { Effect, Scope } from "effect";
+import { Context as Services, Effect, Layer, type Scope } from "effect";
+import { MainAgent, makeMainAgent } from "./agent/main-agent";
+import { currentStatus } from "./agent/status";
+import { environmentNote } from "./agent/system-prompt";
 import type { CommandInfo, CommandResult } from "./commands/command";
 import type { UserEntry } from "./domain/entries/messages";
 import type { TurnEndEntry } from "./domain/entries/session";
@@ -6,10 +9,24 @@ import type { Draft, Entry } from "./domain/entry";
 import type { UserError } from "./domain/errors";
 import type { Flags, PermissionMode } from "./domain/flags";
 import type { Status } from "./domain/status";
+import { liveEntries } from "./domain/transcript";
+import { Config } from "./services/config/config";
 import type { Settings } from "./services/config/settings";
-import type { Events } from "./services/frontend/events";
-import type { Prompter } from "./services/frontend/prompter";
-import type { Project } from "./services/project/project";
+import { Trust } from "./services/config/trust";
+import { Context } from "./services/context/context";
+import { Backgrounding } from "./services/frontend/backgrounding";
+import { Events } from "./services/frontend/events";
+import { Prompter } from "./services/frontend/prompter";
+import { Lifecycle } from "./services/lifecycle/lifecycle";
+import { Permission } from "./services/permission/permission";
+import { Rulebook } from "./services/permission/rulebook";
+import { Project } from "./services/project/project";
+import { Provider } from "./services/provider/provider";
+import { Session, type SessionSource } from "./services/session/session";
+import { Outputs } from "./services/tool-registry/outputs";
+import { ToolRegistry } from "./services/tool-registry/tool-registry";
+import { fileTools } from "./tools/files/feature";
+import { shellTools } from "./tools/shell/feature";
 
 /** What a front end brings. */
 export interface Frontend {
@@ -41,4 +58,88 @@ export interface App {
   entries(): readonly Entry[];
 }
 
-export declare function startApp(frontend: Frontend): Effect.Effect<App, UserError, Scope.Scope>;
+/** Adds a layer that is built after the earlier ones, and may use them. */
+const then =
+  <A, E, R>(next: Layer.Layer<A, E, R>) =>
+  <A0, E0, R0>(earlier: Layer.Layer<A0, E0, R0>): Layer.Layer<A | A0, E | E0, R0 | Exclude<R, A0>> =>
+    Layer.provideMerge(next, earlier);
+
+/** What even a subcommand has. */
+const baseLayer = ({ flags, events, prompter }: Frontend) =>
+  Layer.succeed(Events, events).pipe(then(Layer.succeed(Prompter, prompter)), then(Project.layer(flags.project)));
+
+/** Built once for the run, and shared by all of its agents. */
+const sharedLayer = (frontend: Frontend) =>
+  baseLayer(frontend).pipe(
+    then(Trust.layer(frontend.flags)),
+    then(Config.layer(frontend.flags)),
+    then(Rulebook.layer),
+    // Shared by features
+  );
+
+/** Built anew for each session and each sub-agent. */
+const agentLayer = (source: SessionSource) =>
+  Session.layer(source).pipe(
+    then(Lifecycle.layer),
+    then(Backgrounding.layer),
+    then(Outputs.layer),
+    then(Provider.layer()),
+    then(Permission.layer),
+    then(ToolRegistry.layer),
+    then(Context.layer),
+    // Kept by features for each agent
+  );
+
+/** Each adds its tools and joins the lifecycle. The order is that of the declared tools, and of the handlers. */
+const features = Effect.gen(function* () {
+  yield* environmentNote;
+  // Guidance
+  // Guards
+  yield* fileTools;
+  yield* shellTools;
+  // Delegation
+  // Extensions
+  // Catalog tools
+  // Evidence
+});
+
+const loadCommands = Effect.promise(() => import("./commands/registry"));
+
+export const startApp = Effect.fnUntraced(function* (frontend: Frontend): Effect.fn.Return<App, UserError, Scope.Scope> {
+  const shared = yield* Layer.build(sharedLayer(frontend));
+  const openAgent = Effect.fnUntraced(function* (source: SessionSource) {
+    const services = yield* Layer.build(Layer.fresh(agentLayer(source)));
+    yield* Effect.provideContext(features, services);
+    return Services.merge(shared, services);
+  }, Effect.provideContext(shared));
+
+  const main = yield* Effect.provideContext(makeMainAgent(openAgent), shared);
+  const services = () => Services.add(main.services(), MainAgent, main.service);
+  type Provided = ReturnType<typeof services> extends Services.Context<infer R> ? R : never;
+  const inSession = <A, E>(effect: Effect.Effect<A, E, Provided>): Effect.Effect<A, E> =>
+    Effect.suspend(() => Effect.provideContext(effect, services()));
+
+  return {
+    project: Services.get(shared, Project),
+    settings: Services.get(shared, Config).settings,
+    send: main.service.send,
+    interrupt: main.service.interrupt,
+    background: inSession(Backgrounding.use(({ request }) => request)),
+    command: (line) => inSession(Effect.flatMap(loadCommands, ({ runCommand }) => runCommand(line))),
+    commands: inSession(Effect.flatMap(loadCommands, ({ listCommands }) => listCommands)),
+    shell: (command) => inSession(userCommand(command)),
+    setMode: (mode) => Services.get(main.services(), Permission).setMode(mode),
+    status: () => Effect.runSync(inSession(currentStatus)),
+    entries: () => liveEntries(Services.get(main.services(), Session).entries()),
+  };
+});
+
+export const runSubcommand = Effect.fnUntraced(function* (
+  frontend: Frontend,
+  name: string,
+  words: readonly string[],
+): Effect.fn.Return<CommandResult, UserError, Scope.Scope> {
+  const { findSubcommand } = yield* Effect.promise(() => import("./commands/subcommands"));
+  const subcommand = yield* findSubcommand(name);
+  return yield* Effect.provideContext(subcommand.run(words, frontend.flags), yield* Layer.build(baseLayer(frontend)));
+});

@@ -3,6 +3,7 @@ import type { Panel } from "../domain/display";
 import type { UserEntry } from "../domain/entries/messages";
 import type { Draft } from "../domain/entry";
 import type { UserError } from "../domain/errors";
+import type { Flags } from "../domain/flags";
 
 export interface CommandInfo {
   /** Without the slash. */
@@ -37,4 +38,19 @@ export interface Command<R = never> extends CommandInfo {
 
 export function defineCommand<R = never>(command: Command<R>): Command<R> {
   return command;
+}
+
+/** Such as `bettercode undo`. It runs with no session and no provider, so that it works when those do not. */
+export interface Subcommand<R = never> {
+  run(words: readonly string[], flags: Flags): Effect.Effect<CommandResult, UserError, R>;
+}
+
+/** A line that starts with a path, such as `/usr/bin/env fails`, is a message. */
+export function isCommandLine(line: string): boolean {
+  return /^\/[\p{L}\p{N}_:?-]+(\s|$)/u.test(line);
+}
+
+/** A result that is one line of text. */
+export function says(text: string): CommandResult {
+  return { panel: { title: "", blocks: [{ kind: "text", text }] } };
 }

@@ -1,5 +1,7 @@
 import { Schema } from "effect";
 import { Panel } from "./display";
+import { Usage } from "./entries/requests";
+import { StopReason } from "./entries/session";
 import type { Entry } from "./entry";
 
 function signal<const Type extends string, const Fields extends Schema.Struct.Fields>(
@@ -30,3 +32,21 @@ export type Signal = typeof Signal.Type;
 
 /** All that a front end sees. `from` is the id of the sub-agent that it came from, and absent for the main agent. */
 export type AgentEvent = (Entry | Signal) & { readonly from?: string };
+
+/** The last line of `--output json`. */
+export const RunResult = signal("result", {
+  exitCode: Schema.Int,
+  /** Why the turn ended, when there was one. */
+  reason: Schema.optional(StopReason),
+  answer: Schema.optional(Schema.String),
+  error: Schema.optional(Schema.String),
+  /** A command's answer. */
+  panel: Schema.optional(Panel),
+  data: Schema.optional(Schema.Unknown),
+  session: Schema.optional(Schema.String),
+  /** Of the whole session. */
+  usage: Schema.optional(Usage),
+  /** In USD. Null when a price is unknown. */
+  cost: Schema.optional(Schema.NullOr(Schema.Finite)),
+});
+export type RunResult = typeof RunResult.Type;

@@ -1,0 +1,60 @@
+import { Effect } from "effect";
+import { MainAgent } from "../agent/main-agent";
+import { UserError } from "../domain/errors";
+import { type Command, type CommandInfo, defineCommand } from "./command";
+import { clear, copy, exportConversation, init } from "./conversation";
+import { findCommand, HELP, help } from "./help";
+import { act, permissionMode, plan } from "./modes";
+import { status } from "./status";
+
+const statusline = defineCommand({
+  name: "statusline",
+  aliases: ["sl"],
+  summary: "Show or hide the status line",
+  run: () => Effect.succeed({ action: { kind: "statusline" } }),
+});
+
+const exit = defineCommand({
+  name: "exit",
+  aliases: ["quit"],
+  summary: "Leave BetterCode",
+  run: () => Effect.succeed({ action: { kind: "exit" } }),
+});
+
+/** In the order of `/help`. */
+const BUILT_IN = [
+  clear,
+  // Modes and models
+  plan,
+  act,
+  permissionMode,
+  // Context and cost
+  status,
+  // Changes
+  init,
+  // Delegation
+  // Extensions
+  // The terminal
+  copy,
+  exportConversation,
+  statusline,
+  exit,
+];
+
+type Needs<C> = C extends Command<infer R> ? R : never;
+
+/** Every command but `/help`, as things stand now. */
+const available = Effect.sync((): readonly Command<Needs<(typeof BUILT_IN)[number]>>[] => BUILT_IN);
+
+export const listCommands = Effect.map(available, (commands): readonly CommandInfo[] => [HELP, ...commands]);
+
+export const runCommand = Effect.fnUntraced(function* (line: string) {
+  const [, name = "", args = ""] = /^\/(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
+  const commands = [HELP, ...(yield* available)] as const;
+  const command = yield* findCommand<(typeof commands)[number]>(commands, name);
+  if (!("run" in command)) return yield* help(commands, args);
+  if (command.needsIdle && (yield* MainAgent).busy()) {
+    return yield* new UserError({ message: `/${command.name} cannot run during a turn. Wait for it, or press Esc.` });
+  }
+  return yield* command.run(args);
+});

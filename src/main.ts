@@ -1,0 +1,19 @@
+import { version } from "../package.json";
+import { helpText, parseCommandLine } from "./domain/command-line";
+
+/** Everything else is loaded by `import()`, so that a run pays only for the front end that it uses. */
+async function main(argv: readonly string[]): Promise<number> {
+  const parsed = parseCommandLine(argv);
+  if ("error" in parsed) {
+    console.warn(parsed.error);
+    return 2;
+  }
+  const { flags, subcommand, words } = parsed;
+  if (flags.version || flags.help) {
+    console.write(flags.help ? helpText() : `bettercode ${version}\n`);
+    return 0;
+  }
+  return (await import("./frontends/headless/run")).runOneShot(flags, words, subcommand);
+}
+
+process.exit(await main(process.argv.slice(2)));
