@@ -105,7 +105,9 @@ const features = Effect.gen(function* () {
 
 const loadCommands = Effect.promise(() => import("./commands/registry"));
 
-export const startApp = Effect.fnUntraced(function* (frontend: Frontend): Effect.fn.Return<App, UserError, Scope.Scope> {
+export const startApp = Effect.fnUntraced(function* (
+  frontend: Frontend,
+): Effect.fn.Return<App, UserError, Scope.Scope> {
   const shared = yield* Layer.build(sharedLayer(frontend));
   const openAgent = Effect.fnUntraced(function* (source: SessionSource) {
     const services = yield* Layer.build(Layer.fresh(agentLayer(source)));

@@ -15,7 +15,11 @@ export const clear = defineCommand({
   aliases: ["reset"],
   summary: "Start a new session",
   details: "Running work is stopped. The old session stays in /session.",
-  run: () => Effect.as(MainAgent.use((agent) => agent.open()), {}),
+  run: () =>
+    Effect.as(
+      MainAgent.use((agent) => agent.open()),
+      {},
+    ),
 });
 
 const INIT_TASK = `Look through this project and write AGENTS.md in its root, or improve the one that is there.

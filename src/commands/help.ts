@@ -3,7 +3,12 @@ import type { Panel } from "../domain/display";
 import { UserError } from "../domain/errors";
 import { type CommandInfo, type CommandResult } from "./command";
 
-export const HELP: CommandInfo = { name: "help", aliases: ["h", "?"], usage: "[COMMAND]", summary: "List the commands" };
+export const HELP: CommandInfo = {
+  name: "help",
+  aliases: ["h", "?"],
+  usage: "[COMMAND]",
+  summary: "List the commands",
+};
 
 const signature = ({ name, usage }: CommandInfo): string => (usage ? `/${name} ${usage}` : `/${name}`);
 

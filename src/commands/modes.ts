@@ -22,7 +22,12 @@ export const plan = defineCommand({
   }),
 });
 
-export const act = defineCommand({ name: "do", aliases: ["d"], summary: "Leave Plan Mode", run: () => setPlanning(false) });
+export const act = defineCommand({
+  name: "do",
+  aliases: ["d"],
+  summary: "Leave Plan Mode",
+  run: () => setPlanning(false),
+});
 
 const MEANINGS: Record<PermissionMode, string> = {
   strict: "reads run; all else is refused unless a rule allows it",

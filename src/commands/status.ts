@@ -30,6 +30,9 @@ export const status = defineCommand({
       ["Settings", files.map((file) => project.show(file)).join(", ") || "defaults"],
       ["Tools", now.tools.join(", ")],
     ];
-    return { panel: { title: "Status", blocks: [{ kind: "fields", fields }] }, data: { ...now, project: project.root, trusted } };
+    return {
+      panel: { title: "Status", blocks: [{ kind: "fields", fields }] },
+      data: { ...now, project: project.root, trusted },
+    };
   }),
 });

@@ -7,7 +7,9 @@ export function finalAnswer(entries: readonly Entry[]): string {
   const since = entries.findLastIndex(({ type }) => type === "tool_result" || type === "user");
   return entries
     .slice(since + 1)
-    .flatMap((entry) => (entry.type === "assistant" ? [answerText(entry) + (entry.stop === "length" ? "" : "\n\n")] : []))
+    .flatMap((entry) =>
+      entry.type === "assistant" ? [answerText(entry) + (entry.stop === "length" ? "" : "\n\n")] : [],
+    )
     .join("")
     .trim();
 }

@@ -7,7 +7,7 @@ export const STDERR = 2;
 /** Writes at once, without the cost of starting `process.stdout`. A reader that has gone away is no error. */
 export function print(fd: number, text: string): void {
   const bytes = Buffer.from(text);
-  for (let done = 0; done < bytes.length; ) {
+  for (let done = 0; done < bytes.length;) {
     try {
       done += writeSync(fd, bytes, done);
     } catch (error) {

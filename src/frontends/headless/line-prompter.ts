@@ -27,7 +27,10 @@ export function linePrompter(askLine: AskLine, write: (text: string) => void): P
       if (rules.length > 0) write(`s and p allow: ${spelledOut(rules.join(", "))}\n`);
       const choices = rules.length > 0 ? "[o]nce, this [s]ession, [p]ermanently" : "[o]nce";
       const parse = (line: string): ApprovalAnswer | undefined => parseApproval(line, rules.length > 0);
-      return (yield* untilUnderstood(`${choices}, [d]eny (add a message after d): `, parse)) ?? { decision: "deny" };
+      return (
+        (yield* untilUnderstood(`${choices}, [d]eny (add a message after d): `, parse)) ??
+        ({ decision: "deny" } as const)
+      );
     }, oneAtATime),
 
     choose: Effect.fnUntraced(function* ({ title, blocks = [], options, freeText }) {

@@ -11,7 +11,9 @@ export const pipedInput = Effect.fnUntraced(function* (required: boolean) {
   if (!required && fstatSync(0).isCharacterDevice()) return "";
   const reader = Bun.stdin.stream().getReader();
   const next = Effect.promise(() => reader.read());
-  const first = required ? yield* next : yield* Effect.timeoutOrElse(next, { duration: FIRST_BYTE_MS, orElse: () => Effect.undefined });
+  const first = required
+    ? yield* next
+    : yield* Effect.timeoutOrElse(next, { duration: FIRST_BYTE_MS, orElse: () => Effect.undefined });
   if (!first) {
     print(STDERR, "Ignored standard input, which was silent for 3 s. Add the argument - to wait for it.\n");
     return "";
@@ -23,7 +25,9 @@ export const pipedInput = Effect.fnUntraced(function* (required: boolean) {
     chunks.push(read.value);
     size += read.value.length;
     if (size > MAX_BYTES) {
-      return yield* new UserError({ message: "The piped input is over 10 MB. Save it to a file, and name that in the task." });
+      return yield* new UserError({
+        message: "The piped input is over 10 MB. Save it to a file, and name that in the task.",
+      });
     }
   }
   return new TextDecoder().decode(Buffer.concat(chunks));

@@ -50,7 +50,9 @@ export function textOutput(live: boolean): (event: AgentEvent) => void {
       case "tool_start":
         return progress(`${indent}> ${event.tool}(${event.summary})`);
       case "tool_result":
-        return event.error && progress(`${indent}  ${event.tool}: ${event.error.code}: ${oneLine(event.error.message, 300)}`);
+        return (
+          event.error && progress(`${indent}  ${event.tool}: ${event.error.code}: ${oneLine(event.error.message, 300)}`)
+        );
       case "notice":
         return progress(event.level === "info" ? event.text : `${event.level}: ${event.text}`);
       case "panel":
