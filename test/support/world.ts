@@ -61,6 +61,8 @@ export class World implements AsyncDisposable {
       ...Object.fromEntries(["PATH", ...SYSTEM_VARIABLES].map((name) => [name, process.env[name]])),
       ...{ HOME: this.home, USERPROFILE: this.home, TMPDIR: temporary, TEMP: temporary, LANG: "C.UTF-8" },
       GIT_CONFIG_NOSYSTEM: "1",
+      // Tests reach only servers that they started.
+      BETTERCODE_LOCAL_PORTS: "",
       ...options.env,
     };
     const config = typeof options.config === "function" ? options.config(server) : options.config;
