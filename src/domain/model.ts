@@ -21,6 +21,8 @@ export interface Endpoint {
   readonly provider: string;
   readonly protocol: Protocol;
   readonly baseUrl: string;
+  /** `baseUrl` is the whole address, and no path is added to it. */
+  readonly fullUrl?: boolean;
   readonly apiKey: string;
   readonly authMode?: "api-key" | "bearer";
   readonly model: string;
@@ -35,5 +37,13 @@ export interface Endpoint {
 /** An endpoint with what is known of its model filled in. */
 export interface Model extends Endpoint {
   readonly contextWindow: number;
+  /** Neither the configuration nor the data file gave the window. */
+  readonly windowAssumed?: boolean;
   readonly images: boolean;
+  /** `always`: cannot be turned off. `default`: on unless turned off. The others are off until asked for in that form. */
+  readonly reasoning?: "always" | "default" | "adaptive" | "budget";
+  /** What prices are multiplied by outside DeepSeek's peak hours. */
+  readonly offPeak?: number;
+  /** What prices are multiplied by when the input has more than `above` tokens. */
+  readonly surcharge?: { readonly above: number; readonly input: number; readonly output: number };
 }

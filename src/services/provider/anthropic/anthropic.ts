@@ -1,0 +1,32 @@
+import { BaseAnthropic } from "@anthropic-ai/sdk/client";
+import { Stream } from "@anthropic-ai/sdk/core/streaming";
+import type { Model } from "../../../domain/model";
+import { addressOf, bearer, sdkOptions } from "../sdk-options";
+import type { Wire } from "../wire";
+import { anthropicEncoder } from "./request";
+import { anthropicReader } from "./stream";
+
+/** Every relay knows this version, and the newer one adds nothing that we use. */
+const API_VERSION = "2023-06-01";
+
+/** Anthropic's Messages. */
+export function anthropicWire(model: Model): Wire {
+  const auth = model.authMode === "bearer" || !model.apiKey ? bearer(model) : { "x-api-key": model.apiKey };
+  const options = sdkOptions(model, { ...auth, "anthropic-version": API_VERSION });
+  const client = new BaseAnthropic({ ...options, openTelemetry: false });
+  const address = addressOf(model, "/v1/messages");
+  return {
+    transport: {
+      post: (body, signal) => client.post(address, { body, signal }).asResponse(),
+      // The SDK's own reader skips frames with no `event:` line, which relays send.
+      async *events(response, controller) {
+        for await (const { event, data } of Stream.rawEvents(response, controller)) {
+          if (event === "error") yield { type: "error", error: data.startsWith("{") ? JSON.parse(data) : data };
+          else if (data && data !== "[DONE]") yield JSON.parse(data);
+        }
+      },
+    },
+    encode: anthropicEncoder(model),
+    reader: anthropicReader,
+  };
+}

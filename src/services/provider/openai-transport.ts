@@ -1,0 +1,15 @@
+import { OpenAI } from "openai/client";
+import { Stream } from "openai/core/streaming";
+import type { Model } from "../../domain/model";
+import { addressOf, bearer, sdkOptions } from "./sdk-options";
+import type { Transport } from "./wire";
+
+export function openAiTransport(model: Model, path: string): Transport {
+  const auth = model.authMode === "api-key" ? { ...bearer(model), "api-key": model.apiKey } : bearer(model);
+  const client = new OpenAI(sdkOptions(model, auth));
+  const address = addressOf(model, path);
+  return {
+    post: (body, signal) => client.post(address, { body, signal }).asResponse(),
+    events: (response, controller) => Stream.fromSSEResponse(response, controller, client),
+  };
+}

@@ -1,0 +1,48 @@
+import type { Model } from "../../domain/model";
+
+interface SdkOptions {
+  readonly baseURL: string;
+  readonly apiKey: string;
+  readonly maxRetries: number;
+  readonly timeout: number;
+  readonly logLevel: "off";
+  fetch(url: string | URL | Request, init?: RequestInit): Promise<Response>;
+}
+
+/**
+ * Both SDKs add headers from the environment whatever their options say, and a redirect would carry a key to another
+ * host. So a request leaves with exactly these headers, and goes nowhere else. Retries and time-outs are ours.
+ */
+export function sdkOptions(model: Model, own: Readonly<Record<string, string>>): SdkOptions {
+  const headers = { "content-type": "application/json", "user-agent": "bettercode", ...own };
+  return {
+    baseURL: model.baseUrl,
+    apiKey: "unused",
+    maxRetries: 0,
+    timeout: 2 ** 31 - 1,
+    logLevel: "off",
+    fetch: (url, init) =>
+      fetch(url, {
+        method: "POST",
+        body: init?.body,
+        signal: init?.signal,
+        headers,
+        redirect: "manual",
+        timeout: false,
+      }),
+  };
+}
+
+/** A server with no key gets no header. */
+export function bearer({ apiKey }: Model): Record<string, string> {
+  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+}
+
+/** The configured address with the protocol's path, of which it may already hold the start. A query stays. */
+export function addressOf({ baseUrl, fullUrl }: Model, path: string): string {
+  if (fullUrl) return baseUrl;
+  const url = new URL(baseUrl);
+  const base = url.pathname.replace(/\/+$/, "");
+  if (!base.endsWith(path)) url.pathname = (path.startsWith("/v1/") ? base.replace(/\/v1$/, "") : base) + path;
+  return url.href;
+}
