@@ -1,16 +1,15 @@
 import { Context, Effect, Layer, type Scope } from "effect";
-import { UserError } from "../../domain/errors";
+import type { UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
 import type { Endpoint, ModelChoice } from "../../domain/model";
 import { expandVariables } from "../../domain/variables";
 import type { Events } from "../frontend/events";
-import { notify } from "../frontend/events";
-import { Prompter } from "../frontend/prompter";
+import type { Prompter } from "../frontend/prompter";
 import { Project } from "../project/project";
-import { valueAt } from "./document";
-import { endpointOf, type Tiers, tiersOf } from "./endpoint";
+import { type Tiers, tiersOf } from "./endpoint";
 import { loadSettings } from "./load-settings";
-import { findProvider, type Known, listProviders, startingProviders } from "./provider-list";
+import { makeProviderChoice } from "./provider-choice";
+import type { Known } from "./provider-list";
 import type { Settings } from "./settings";
 import { Trust } from "./trust";
 import { VENDORS } from "./vendors";
@@ -52,78 +51,24 @@ const SHORTEST_KEY = 8;
 const make = Effect.fnUntraced(function* (
   flags: Flags,
 ): Effect.fn.Return<Config["Service"], UserError, Needs | Scope.Scope> {
-  const services = yield* Effect.context<Needs | Scope.Scope>();
   const { settings, files } = yield* loadSettings(yield* Project, flags, (yield* Trust).trusted());
-  const providers = listProviders(files, [], process.env);
-  const candidates = startingProviders(providers, files, flags);
-  let first = flags.provider
-    ? findProvider(providers, flags.provider)
-    : candidates.length === 1
-      ? candidates[0]
-      : undefined;
-
-  const named = (name: string): Effect.Effect<Known, UserError> => {
-    const found = findProvider(providers, name);
-    const names = [...new Set([...providers, ...VENDORS].map((it) => it.name))].join(", ");
-    return found
-      ? Effect.succeed(found)
-      : Effect.fail(new UserError({ message: `There is no provider ${name}. Use one of: ${names}.` }));
-  };
-
-  const settleFirst = Effect.gen(function* () {
-    return (first ??= yield* flags.provider ? named(flags.provider) : pick(candidates));
-  });
-
-  const endpoint = Effect.fnUntraced(function* (choice: ModelChoice = {}) {
-    const mapped = choice.provider ? undefined : valueAt(settings.agent_models, [choice.model ?? ""]);
-    if (typeof mapped === "string") return yield* reach(yield* named(mapped), { effort: choice.effort });
-    if (choice.provider) return yield* reach(yield* named(choice.provider), choice);
-    return yield* reach(yield* settleFirst, {
-      model: choice.model ?? flags.model,
-      effort: choice.effort ?? flags.effort,
-    });
-  }, Effect.provideContext(services));
-
-  const reach = (provider: Known, choice: ModelChoice): Effect.Effect<Endpoint, UserError> =>
-    endpointOf(
-      provider,
-      choice,
-      provider.name === first?.name && provider.origin !== "cc-switch" ? flags.apiKey : undefined,
-    );
-
+  const { providers, endpoint, localKeys } = yield* makeProviderChoice(settings, files, flags);
   return {
     settings,
     flags,
     files: files.map(({ document }) => document.path),
-    providers: () => providers.map((it) => ({ name: it.name, model: it.model, origin: it.origin, tiers: tiersOf(it) })),
+    providers: () =>
+      providers().map((it) => ({ name: it.name, model: it.model, origin: it.origin, tiers: tiersOf(it) })),
     endpoint,
     keys() {
-      const written = [...files.flatMap((file) => file.providers), ...providers].map(
+      const written = [...files.flatMap((file) => file.providers), ...providers()].map(
         (it) => expandVariables(it.api_key ?? "").text,
       );
-      const variables = [...VENDORS.map(({ variable }) => variable), "ANTHROPIC_AUTH_TOKEN"];
-      const all = [flags.apiKey, ...written, ...variables.map((name) => process.env[name])].map(
-        (key) => key?.trim() ?? "",
+      const variables = [...VENDORS.map(({ variable }) => variable), "ANTHROPIC_AUTH_TOKEN"].map(
+        (name) => process.env[name],
       );
+      const all = [flags.apiKey, ...written, ...variables, ...localKeys()].map((key) => key?.trim() ?? "");
       return [...new Set(all)].filter((key) => key.length >= SHORTEST_KEY);
     },
   };
-});
-
-const pick = Effect.fnUntraced(function* (candidates: readonly Known[]) {
-  const prompter = yield* Prompter;
-  const [head] = candidates;
-  if (!head)
-    return yield* new UserError({
-      message: "No provider is set up. Set DEEPSEEK_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY.",
-    });
-  if (!prompter.present && head.origin === "vendor") {
-    yield* notify("info", `Several keys are set. Using ${head.name}; --provider picks another.`);
-    return head;
-  }
-  const options = candidates.map(({ name, model }) => ({ value: name, label: name, detail: model }));
-  const name = yield* prompter.choose({ title: "Which provider?", options });
-  const names = candidates.map((it) => it.name).join(", ");
-  const message = `No provider is the one default. Give --provider with one of: ${names}. Or mark one with default: true.`;
-  return candidates.find((it) => it.name === name) ?? (yield* new UserError({ message }));
 });

@@ -8,10 +8,13 @@ import { type Vendor, vendorAt, VENDORS } from "./vendors";
 /** A provider, and how we came to know it. */
 export interface Known extends ProviderSettings {
   /** `vendor`: built in, with its key from the environment. `chosen`: set up during this run. */
-  readonly origin: "file" | "cc-switch" | "vendor" | "chosen";
+  readonly origin: "file" | "cc-switch" | "vendor" | "local" | "chosen";
   /** Where it is written. Only there does `${VAR}` mean anything. */
   readonly place?: { readonly document: Document; readonly index: number };
 }
+
+/** Stands for whatever server is found on this machine. */
+export const LOCAL: Known = { origin: "local", name: "local", protocol: "openai", base_url: "", model: "" };
 
 export function vendorKey(vendor: Vendor, env: Environment): string | undefined {
   const address = vendor.addressVariable && env[vendor.addressVariable];
@@ -47,7 +50,7 @@ export function listProviders(
 
 /** By name, in any letter case. A vendor is known by its name even while it has no key. */
 export function findProvider(providers: readonly Known[], name: string): Known | undefined {
-  const all = [...providers, ...VENDORS.map((vendor) => vendorProvider(vendor, undefined))];
+  const all = [...providers, ...VENDORS.map((vendor) => vendorProvider(vendor, undefined)), LOCAL];
   return providers.find((it) => it.name === name) ?? all.find((it) => it.name.toLowerCase() === name.toLowerCase());
 }
 
@@ -66,7 +69,7 @@ export function startingProviders(
     named.length === 1 ? named : [],
     marked(providers.filter(({ origin }) => origin === "cc-switch")),
     ...files.toReversed().map((file) => marked(from(file))),
-    providers.filter(({ origin }) => origin !== "vendor"),
+    providers.filter(({ origin }) => origin === "file"),
   ];
   return ranks.find((rank) => rank.length > 0) ?? startingVendors(providers, flags);
 }
@@ -78,7 +81,7 @@ function startingVendors(providers: readonly Known[], { apiKey, model = "" }: Fl
     const vendor = VENDORS.find((it) => it.keyPattern?.test(apiKey)) ?? ofModel;
     return vendor ? [vendorProvider(vendor, undefined)] : [];
   }
-  const usable = providers.filter((it) => vendorAt(it.base_url)?.automatic);
+  const usable = providers.filter((it) => it.origin === "vendor" && vendorAt(it.base_url)?.automatic);
   const fitting = usable.filter(({ name }) => name === ofModel?.name);
   return fitting.length > 0 ? fitting : usable;
 }

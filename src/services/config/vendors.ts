@@ -16,7 +16,28 @@ export interface Vendor {
   readonly tiers?: Readonly<Record<string, string>>;
   readonly modelPattern?: RegExp;
   readonly keyPattern?: RegExp;
+  /** A path that needs a valid key, where the list of models does not. */
+  readonly keyCheck?: string;
 }
+
+export const ANTHROPIC: Vendor & Required<Pick<Vendor, "model" | "tiers">> = {
+  name: "anthropic",
+  label: "Anthropic",
+  protocol: "anthropic",
+  baseUrl: "https://api.anthropic.com",
+  variable: "ANTHROPIC_API_KEY",
+  automatic: true,
+  addressVariable: "ANTHROPIC_BASE_URL",
+  model: "claude-sonnet-5-6",
+  tiers: {
+    sonnet: "claude-sonnet-5-6",
+    opus: "claude-opus-5-6",
+    haiku: "claude-haiku-5-5",
+    fable: "claude-fable-5-2",
+  },
+  modelPattern: /^claude-/,
+  keyPattern: /^sk-ant-/,
+};
 
 export const VENDORS: readonly Vendor[] = [
   {
@@ -31,24 +52,7 @@ export const VENDORS: readonly Vendor[] = [
     modelPattern: /^deepseek-/,
     keyPattern: /^sk-[0-9a-f]{32}$/,
   },
-  {
-    name: "anthropic",
-    label: "Anthropic",
-    protocol: "anthropic",
-    baseUrl: "https://api.anthropic.com",
-    variable: "ANTHROPIC_API_KEY",
-    automatic: true,
-    addressVariable: "ANTHROPIC_BASE_URL",
-    model: "claude-sonnet-5-6",
-    tiers: {
-      sonnet: "claude-sonnet-5-6",
-      opus: "claude-opus-5-6",
-      haiku: "claude-haiku-5-5",
-      fable: "claude-fable-5-2",
-    },
-    modelPattern: /^claude-/,
-    keyPattern: /^sk-ant-/,
-  },
+  ANTHROPIC,
   {
     name: "openai",
     label: "OpenAI",
@@ -68,6 +72,7 @@ export const VENDORS: readonly Vendor[] = [
     baseUrl: "https://openrouter.ai/api/v1",
     variable: "OPENROUTER_API_KEY",
     keyPattern: /^sk-or-/,
+    keyCheck: "key",
   },
   {
     name: "gemini",

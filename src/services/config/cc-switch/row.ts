@@ -1,0 +1,100 @@
+import type { Protocol } from "../../../domain/model";
+import { valueAt } from "../document";
+import type { ProviderSettings } from "../provider-settings";
+import type { Settings } from "../settings";
+import { ANTHROPIC } from "../vendors";
+
+export interface Row {
+  readonly name: string;
+  /** A Claude Code settings object. */
+  readonly config: unknown;
+  readonly meta?: unknown;
+  readonly current: boolean;
+}
+
+/** `caveat` is for the user to read. A row that cannot be used gives only that. */
+export interface Imported {
+  readonly provider?: ProviderSettings;
+  readonly caveat?: string;
+}
+
+const FORMATS: Readonly<Record<string, { protocol: Protocol; path: RegExp }>> = {
+  anthropic: { protocol: "anthropic", path: /\/v1\/messages$/ },
+  openai_chat: { protocol: "openai", path: /\/chat\/completions$/ },
+  openai_responses: { protocol: "openai-responses", path: /\/responses$/ },
+};
+const LOGINS = new Set(["github_copilot", "codex_oauth", "xai_oauth"]);
+
+export function textAt(data: unknown, ...keys: string[]): string | undefined {
+  const value = valueAt(data, keys);
+  return (typeof value === "string" || typeof value === "number" ? String(value).trim() : "") || undefined;
+}
+
+const isOn = (value: unknown): boolean => /^(true|1)$/i.test(String(value));
+
+export function importRow({ name, config, meta, current }: Row, wishes: Settings["cc_switch"]["claude"]): Imported {
+  const env = (variable: string): string | undefined => textAt(config, "env", variable);
+  if (config === undefined) return { caveat: "its settings are not JSON" };
+  if (LOGINS.has(textAt(meta, "providerType") ?? "")) return { caveat: "only cc-switch holds its login" };
+  if (isOn(env("CLAUDE_CODE_USE_BEDROCK"))) return { caveat: "Bedrock is not supported" };
+
+  const legacyFormat = isOn(valueAt(config, ["openrouter_compat_mode"])) ? "openai_chat" : "anthropic";
+  const formatName = textAt(meta, "apiFormat") ?? textAt(config, "api_format") ?? legacyFormat;
+  const format = Object.hasOwn(FORMATS, formatName) ? FORMATS[formatName] : undefined;
+  if (!format) return { caveat: `the ${formatName} protocol is not supported` };
+  const native = format.protocol === "anthropic";
+
+  const token = env("ANTHROPIC_AUTH_TOKEN");
+  const plainKey = token ? undefined : env("ANTHROPIC_API_KEY");
+  const key =
+    token ??
+    plainKey ??
+    env("OPENROUTER_API_KEY") ??
+    env("OPENAI_API_KEY") ??
+    env("GEMINI_API_KEY") ??
+    textAt(config, "apiKey");
+  if (!key) return { caveat: "it has no key" };
+
+  const ofAnthropic = native && (token ?? plainKey) ? ANTHROPIC.baseUrl : undefined;
+  const address = (env("ANTHROPIC_BASE_URL") ?? textAt(config, "base_url") ?? ofAnthropic)?.replace(/\/+$/, "");
+  if (!address || !/^https?:\/\//i.test(address)) return { caveat: "it has no address" };
+  const isFull = format.path.test(address);
+  if (!isFull && isOn(valueAt(meta, ["isFullUrl"]))) return { caveat: "its full address has an unusual path" };
+  const bare = address.replace(/(\/v1)+$/, "");
+  const base_url = isFull
+    ? address.replace(format.path, "")
+    : native || /\/v\d+\w*(\/openai)?$/.test(bare)
+      ? bare
+      : `${bare}/v1`;
+
+  const ofTier = (tier: string): string | undefined => env(`ANTHROPIC_DEFAULT_${tier.toUpperCase()}_MODEL`);
+  const chosen = textAt(config, "model");
+  const chosenTier = /^(sonnet|opus|haiku|fable)\b(.*)/i.exec(chosen ?? "");
+  const general = env("ANTHROPIC_MODEL") ?? (chosenTier || chosen === "default" ? undefined : chosen);
+  const stated = general ?? ofTier("sonnet") ?? ofTier("opus") ?? ofTier("fable") ?? ofTier("haiku") ?? wishes.model;
+  if (!stated && !native) return { caveat: "it names no model" };
+  const tierModel = (tier: string): string => {
+    const substitute = { haiku: env("ANTHROPIC_SMALL_FAST_MODEL"), fable: ofTier("opus") }[tier];
+    return ofTier(tier) ?? substitute ?? stated ?? ANTHROPIC.tiers[tier] ?? ANTHROPIC.model;
+  };
+  const active = chosenTier?.[1]?.toLowerCase();
+  const mark = (model: string): string =>
+    model.includes("[") ? model : model + (chosenTier?.[2]?.match(/\[.*\]/)?.[0] ?? "");
+  const window = Number(env("CLAUDE_CODE_MAX_CONTEXT_TOKENS"));
+
+  return {
+    caveat: current && !stated && !active ? `it names no model, so ${ANTHROPIC.model} is assumed` : undefined,
+    provider: {
+      name,
+      protocol: format.protocol,
+      base_url,
+      api_key: key,
+      authMode: plainKey ? "api-key" : "bearer",
+      model: active ? mark(tierModel(active)) : (stated ?? ANTHROPIC.model),
+      model_tiers: Object.fromEntries(Object.keys(ANTHROPIC.tiers).map((tier) => [tier, { model: tierModel(tier) }])),
+      context_window: Number.isInteger(window) && window > 0 ? window : wishes.context_window,
+      thinking: wishes.thinking,
+      default: current,
+    },
+  };
+}

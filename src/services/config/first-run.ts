@@ -1,0 +1,152 @@
+import { Effect } from "effect";
+import { isSeq, parseDocument } from "yaml";
+import { messageOf, UserError } from "../../domain/errors";
+import type { Protocol } from "../../domain/model";
+import { notify } from "../frontend/events";
+import { Prompter, type Question } from "../frontend/prompter";
+import { Project } from "../project/project";
+import { readText, valueAt } from "./document";
+import { writePrivate } from "./private-file";
+import { type Known, LOCAL } from "./provider-list";
+import type { ProviderSettings } from "./provider-settings";
+import { userSettingsPath } from "./settings-files";
+import { vendorAt, VENDORS } from "./vendors";
+
+const TEST_TIMEOUT_MS = 15_000;
+const MAX_LISTED_MODELS = 12;
+
+const PROTOCOLS: readonly { value: Protocol; label: string; detail: string }[] = [
+  { value: "openai", label: "Chat Completions", detail: "most servers" },
+  { value: "anthropic", label: "Anthropic Messages", detail: "Claude relays" },
+  { value: "openai-responses", label: "OpenAI Responses", detail: "Codex relays" },
+];
+
+type Service = Pick<ProviderSettings, "name" | "protocol" | "base_url">;
+
+const answered = <A>(asking: Effect.Effect<A | undefined>): Effect.Effect<A, UserError> =>
+  Effect.flatMap(asking, (answer) =>
+    answer === undefined
+      ? Effect.fail(new UserError({ message: "Set-up was cancelled, and nothing was saved." }))
+      : Effect.succeed(answer),
+  );
+const choose = (question: Question) => Prompter.use((prompter) => answered(prompter.choose(question)));
+const input = (title: string) => Prompter.use((prompter) => answered(prompter.input({ title })));
+
+/** Offers what was `found`, or sets up a provider and saves it for the user alone. */
+export const firstRun = Effect.fnUntraced(function* (found: readonly Known[], localOffer: string | undefined) {
+  const ready = localOffer ? [...found, LOCAL] : found;
+  const picked = yield* choose({
+    title: "Welcome to BetterCode. Which model service will you use?",
+    options: [
+      ...ready.map(({ name, model, origin }, index) => ({
+        value: String(index),
+        label: name,
+        detail:
+          origin === "local"
+            ? localOffer
+            : origin === "vendor"
+              ? "its key is in your environment"
+              : `${model}, from cc-switch`,
+      })),
+      ...VENDORS.map(({ name, label, baseUrl }) => ({ value: name, label, detail: new URL(baseUrl).host })),
+      { value: "other", label: "Another address", detail: "a relay, or your own server" },
+    ],
+  });
+  const known = ready[Number(picked)];
+  if (known && known.origin !== "vendor") {
+    yield* notify(
+      "info",
+      `Next time, ${known.origin === "local" ? "--local" : `--provider ${JSON.stringify(known.name)}`} skips this question.`,
+    );
+    return known;
+  }
+
+  const vendor = VENDORS.find(({ name }) => name === (known?.name ?? picked));
+  const service = vendor
+    ? { name: vendor.name, protocol: vendor.protocol, base_url: vendor.baseUrl }
+    : yield* askService;
+  const { key, models } = yield* askKey(service, known?.api_key);
+  const model = vendor?.model ?? (yield* askModel(models));
+  const provider: ProviderSettings = { ...service, model, api_key: key, default: true };
+  yield* save(vendor && key === known?.api_key ? { ...provider, api_key: `\${${vendor.variable}}` } : provider);
+  return { ...provider, origin: "chosen" } satisfies Known;
+});
+
+const askService = Effect.gen(function* () {
+  let address = URL.parse(yield* input("The address of the API, such as https://example.com/v1"));
+  while (!address || !/^https?:$/.test(address.protocol)) {
+    address = URL.parse(yield* input("The address must start with http:// or https://"));
+  }
+  const picked = yield* choose({ title: "Which protocol does it speak?", options: PROTOCOLS });
+  const protocol = PROTOCOLS.find(({ value }) => value === picked)?.value ?? "openai";
+  const base_url = address.href.replace(/(\/(chat\/completions|responses|messages))?\/*$/, "");
+  return { name: address.hostname, protocol, base_url } satisfies Service;
+});
+
+const askKey = Effect.fnUntraced(function* (service: Service, atHand: string | undefined) {
+  const prompter = yield* Prompter;
+  const optional = !vendorAt(service.base_url);
+  const asking = prompter.input({
+    title: `Paste your key for ${service.name}${optional ? ", if it needs one" : ""}`,
+    secret: true,
+  });
+  const read = Effect.map(optional ? asking : answered(asking), (key) => key?.trim() ?? "");
+  for (let key = atHand ?? (yield* read); ; key = yield* read) {
+    const { models, problem } = yield* testKey(service, key);
+    if (!problem) return { key, models };
+    const options = [
+      { value: "again", label: "Enter the key again" },
+      { value: "keep", label: "Save it anyway" },
+    ];
+    if ((yield* choose({ title: problem, options })) === "keep") return { key, models };
+  }
+});
+
+/** Lists the models, which proves the key and costs nothing. */
+function testKey({ protocol, base_url }: Service, key: string): Effect.Effect<{ models: string[]; problem?: string }> {
+  const { host } = new URL(base_url);
+  const failed = (problem: string) => ({ models: [], problem });
+  if (/[^\x20-\x7e]/.test(key)) return Effect.succeed(failed("That holds a character that no key has."));
+  const native = protocol === "anthropic";
+  const url = `${native ? `${base_url.replace(/\/v1$/, "")}/v1` : base_url}/${vendorAt(base_url)?.keyCheck ?? "models"}`;
+  const credential: Record<string, string> = native ? { "x-api-key": key } : { authorization: `Bearer ${key}` };
+  const headers = { ...(key && credential), ...(native && { "anthropic-version": "2023-06-01" }) };
+  return Effect.promise(async (signal) => {
+    try {
+      const response = await fetch(url, {
+        headers,
+        redirect: "manual",
+        signal: AbortSignal.any([signal, AbortSignal.timeout(TEST_TIMEOUT_MS)]),
+      });
+      if ([400, 401, 403].includes(response.status))
+        return failed(`${host} refused the key (HTTP ${response.status}).`);
+      const listed = response.ok ? valueAt(await response.json().catch(() => undefined), ["data"]) : undefined;
+      if (!listed) return failed(`The key could not be tested: ${url} lists no models (HTTP ${response.status}).`);
+      return {
+        models: [listed]
+          .flat()
+          .map((it) => valueAt(it, ["id"]))
+          .filter((id) => typeof id === "string"),
+      };
+    } catch (error) {
+      return failed(`${host} could not be reached: ${messageOf(error)}`);
+    }
+  });
+}
+
+function askModel(models: readonly string[]): Effect.Effect<string, UserError, Prompter> {
+  if (models.length === 0) return input("The model id");
+  const options = models.slice(0, MAX_LISTED_MODELS).map((id) => ({ value: id, label: id }));
+  return choose({ title: "Pick a model, or type its id", options, freeText: true });
+}
+
+/** Whatever else the file holds stays, its comments too. */
+const save = Effect.fnUntraced(function* (provider: ProviderSettings) {
+  const path = userSettingsPath(yield* Project);
+  const document = parseDocument<never, false>((yield* readText(path)) ?? "version: 1\n");
+  const listed: unknown = document.get("providers");
+  if (isSeq(listed)) listed.add(document.createNode(provider));
+  else document.set("providers", document.createNode([provider]));
+  yield* writePrivate(path, document.toString());
+  yield* notify("info", `Saved in ${path}, which only you can read.`);
+});
