@@ -39,9 +39,10 @@ export const obtainWeights = Effect.fnUntraced(function* (wanted: string | undef
       : undefined;
   const weights = offers.find(({ file }) => file === answer);
   if (!weights) {
+    const cause = wanted ? `There is no ${wanted} here.` : "No local model server is running.";
     const choices = [...new Set([...saved, ...offers.map(({ file }) => file)])].join(", ");
     const offer = choices && `, or run bettercode --local in a terminal for one of: ${choices}`;
-    return yield* new UserError({ message: `llama-server has no model to serve. Pass --model FILE.gguf${offer}.` });
+    return yield* new UserError({ message: `${cause} Pass --model with the path of a GGUF file${offer}.` });
   }
   yield* download(weights, join(folder, weights.file));
   return join(folder, weights.file);
