@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Effect, type Scope } from "effect";
 import { UserError } from "../../../domain/errors";
+import type { Endpoint } from "../../../domain/model";
 import { type Events, notify } from "../../frontend/events";
 import type { Prompter } from "../../frontend/prompter";
-import type { ProviderSettings } from "../provider-settings";
 import { findLlamaServer, obtainWeights, startLlamaServer } from "./llama-server";
 import { findLocalModels, type LocalModel, type ServerName } from "./servers";
 
@@ -24,9 +24,9 @@ export const localOffer: Effect.Effect<string | undefined> = Effect.map(findLoca
 );
 
 /** `wanted` is the id of a served model, or a GGUF file. A server that this starts ends with the scope. */
-export const localProvider = Effect.fnUntraced(function* (
+export const localEndpoint = Effect.fnUntraced(function* (
   wanted?: string,
-): Effect.fn.Return<ProviderSettings, UserError, Prompter | Events | Scope.Scope> {
+): Effect.fn.Return<Endpoint, UserError, Prompter | Events | Scope.Scope> {
   const { model, apiKey } = yield* chooseModel(wanted);
   if (!model.loaded) yield* notify("info", `Loading ${describe(model)}`);
   const { contextWindow, images, tools } = yield* model.load;
@@ -35,12 +35,12 @@ export const localProvider = Effect.fnUntraced(function* (
   if (contextWindow < SMALL_WINDOW) yield* notify("warning", `That is little. For more, ${TO_WIDEN[model.server]}.`);
   if (!tools) yield* notify("warning", `${model.id} is not made to call tools, so it may only talk.`);
   return {
-    name: "local",
+    provider: "local",
     protocol: "openai",
-    base_url: `${model.origin}/v1`,
-    api_key: apiKey,
+    baseUrl: `${model.origin}/v1`,
+    apiKey,
     model: model.id,
-    context_window: contextWindow,
+    contextWindow,
     images,
     prices: { input: 0, output: 0 },
   };
@@ -49,7 +49,7 @@ export const localProvider = Effect.fnUntraced(function* (
 const chooseModel = Effect.fnUntraced(function* (wanted: string | undefined) {
   const running = yield* findLocalModels;
   const model = running.find(({ id }) => wanted === undefined || id === wanted || id === `${wanted}:latest`);
-  if (model) return { model, apiKey: undefined };
+  if (model) return { model, apiKey: "no-key-needed" };
 
   const program = findLlamaServer();
   const isFile = wanted?.toLowerCase().endsWith(".gguf");
