@@ -1,0 +1,38 @@
+/** How to reach one MCP server. */
+export type McpAddress =
+  | {
+      readonly transport: "stdio";
+      readonly command: string;
+      readonly args: readonly string[];
+      readonly env: Readonly<Record<string, string>>;
+      readonly cwd?: string;
+    }
+  | {
+      readonly transport: "http" | "sse";
+      readonly url: string;
+      readonly headers: Readonly<Record<string, string>>;
+      /** For an authorization server that registers no clients by itself. */
+      readonly oauth?: { readonly clientId?: string; readonly clientSecret?: string; readonly callbackPort?: number };
+    };
+
+const PREFIX_LENGTH = 55;
+
+function slug(name: string): string {
+  return (
+    name
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "_")
+      .replace(/^_|_$/g, "") || "x"
+  );
+}
+
+/** What the names of all of a server's tools start with. */
+export function mcpPrefix(server: string): string {
+  return `mcp_${slug(server)}_`.slice(0, PREFIX_LENGTH);
+}
+
+/** Valid for every provider, at most 64 characters, and distinct for each server and tool. */
+export function mcpToolName(server: string, tool: string): string {
+  const readable = (mcpPrefix(server) + slug(tool)).slice(0, PREFIX_LENGTH).replace(/_$/, "");
+  return `${readable}_${Bun.CryptoHasher.hash("sha256", `${server}\0${tool}`, "hex").slice(0, 8)}`;
+}
