@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { Data, Effect, type Scope } from "effect";
 import { errnoOf, messageOf } from "../domain/errors";
-import { ownTree } from "./process-tree";
+import { groupLives, ownTree } from "./process-tree";
 import { windowsLaunch } from "./windows-launch";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -34,14 +34,29 @@ export class SpawnError extends Data.TaggedError("SpawnError")<{
   readonly message: string;
   /** The program is not installed. */
   readonly missing: boolean;
-}> {}
+}> {
+  static missing(program: string | undefined): SpawnError {
+    return new SpawnError({
+      message: `Cannot start ${program}: it was not found. Install it, or check PATH.`,
+      missing: true,
+    });
+  }
+}
 
 /** Short enough for Esc to feel immediate, and long enough for git to remove its lock files. */
 const GRACE_MS = 30;
 
 /** Starts a process with no terminal. When the scope closes, or we exit, it ends with all that it started. */
 export function spawn(launch: Launch): Effect.Effect<Child, SpawnError, Scope.Scope> {
-  const start = Effect.try({
+  return spawnOnto(launch, "pipe", "pipe");
+}
+
+function spawnOnto(
+  launch: Launch,
+  stdout: "pipe" | number,
+  stderr: "pipe" | number,
+): Effect.Effect<Child, SpawnError, Scope.Scope> {
+  const begin = Effect.try({
     try() {
       const { argv, cwd, env = process.env, input } = launch;
       const child = Bun.spawn({
@@ -49,20 +64,20 @@ export function spawn(launch: Launch): Effect.Effect<Child, SpawnError, Scope.Sc
         cwd,
         env,
         stdin: typeof input === "object" ? new Blob([input.data]) : (input ?? "ignore"),
-        stdout: "pipe",
-        stderr: "pipe",
+        stdout,
+        stderr,
       });
       return { child, end: ownTree(child) };
     },
     catch: (cause) => explain(launch, cause),
   });
   return Effect.map(
-    Effect.acquireRelease(start, ({ end }) => end(launch.graceMs ?? GRACE_MS)),
+    Effect.acquireRelease(begin, ({ end }) => end(launch.graceMs ?? GRACE_MS)),
     ({ child }) => ({
       pid: child.pid,
       stdin: child.stdin as Bun.FileSink,
-      stdout: child.stdout,
-      stderr: child.stderr,
+      stdout: child.stdout as ReadableStream<Uint8Array>,
+      stderr: child.stderr as ReadableStream<Uint8Array>,
       exited: Effect.promise(() => child.exited),
     }),
   );
@@ -75,48 +90,85 @@ function explain({ argv: [program], cwd }: Launch, cause: unknown): SpawnError {
       missing: false,
     });
   }
-  const missing = errnoOf(cause) === "ENOENT";
-  const why = missing ? "it was not found. Install it, or check PATH" : messageOf(cause);
-  return new SpawnError({
-    message: `Cannot start ${program}: ${why}.`,
-    missing,
-  });
+  if (errnoOf(cause) === "ENOENT") return SpawnError.missing(program);
+  return new SpawnError({ message: `Cannot start ${program}: ${messageOf(cause)}.`, missing: false });
+}
+
+export type Take = (chunk: Uint8Array, stream: "stdout" | "stderr") => void;
+
+export interface Start extends Omit<Launch, "input"> {
+  readonly input?: string | Uint8Array;
+  /** Both streams as `stdout`, in the order written. Only Linux does that for us; elsewhere a shell must. */
+  readonly merged?: boolean;
+}
+
+export interface Started<E = SpawnError> {
+  /** Run it once. Ends at the process's own exit, even if something that it left behind holds its output open. */
+  readonly exited: Effect.Effect<number, E>;
+  /** Whether something that it started is still there. */
+  lingers(): boolean;
+  /** Ends when nothing that it started is left. */
+  readonly gone: Effect.Effect<void>;
 }
 
 /** How long output is still awaited after the exit, when something that the process left behind holds its pipes. */
 const LINGER_MS = 100;
+const POLL_MS = 500;
+/** Left to itself, the collector lets some 40 MB of spent chunks pile up under a flood of output. */
+const COLLECT_BYTES = 8 * 1024 * 1024;
 
-/**
- * Hands the child's output to `take`, and ends with its exit code. That is at its own exit, even if a process that it
- * left behind keeps the pipes open; `take` then goes on hearing of their output until `closed` or the scope's end.
- */
+/** `spawn` and `follow` in one, through real pipes. */
+export const start = Effect.fnUntraced(function* (
+  { input, merged, ...rest }: Start,
+  take: Take,
+): Effect.fn.Return<Started, SpawnError, Scope.Scope> {
+  const openPipe = process.platform === "linux" ? (yield* Effect.promise(() => import("./pipe"))).openPipe : undefined;
+  const out = openPipe && (yield* openPipe);
+  const err = merged ? out : openPipe && (yield* openPipe);
+  const launch = { ...rest, input: input === undefined ? undefined : { data: input } };
+  const child = yield* spawnOnto(launch, out?.writeEnd ?? "pipe", err?.writeEnd ?? "pipe");
+  for (const pipe of [out, err]) pipe?.closeWriteEnd();
+
+  const stderr = merged && out ? undefined : (err?.stream ?? child.stderr);
+  return yield* follow({ ...child, stdout: out?.stream ?? child.stdout, stderr }, take);
+});
+
+/** Hands a child's output to `take` until the scope closes. */
 export const follow = Effect.fnUntraced(function* (
-  child: Child,
-  take: (chunk: Uint8Array, stream: "stdout" | "stderr") => void,
-): Effect.fn.Return<
-  {
-    readonly exited: Effect.Effect<number>;
-    readonly closed: Effect.Effect<void>;
-  },
-  never,
-  Scope.Scope
-> {
-  const readers = {
-    stdout: child.stdout.getReader(),
-    stderr: child.stderr.getReader(),
-  };
-  yield* Effect.addFinalizer(() => Effect.sync(() => Object.values(readers).forEach((reader) => void reader.cancel())));
-  async function pump(stream: "stdout" | "stderr"): Promise<void> {
-    for (let next = await readers[stream].read(); !next.done; next = await readers[stream].read())
-      take(next.value, stream);
-  }
-  const pumps = Promise.all([pump("stdout"), pump("stderr")]);
-  const closed = Effect.asVoid(Effect.promise(() => pumps));
+  { pid, stdout, stderr, exited }: Omit<Child, "stderr"> & { readonly stderr?: Child["stderr"] | undefined },
+  take: Take,
+): Effect.fn.Return<Started<never> & { readonly closed: Effect.Effect<void> }, never, Scope.Scope> {
+  const pumps = [yield* pump(stdout, (chunk) => take(chunk, "stdout"))];
+  if (stderr) pumps.push(yield* pump(stderr, (chunk) => take(chunk, "stderr")));
+  let open = true;
+  const drained = Promise.all(pumps).then(() => void (open = false));
+  const closed = Effect.promise(() => drained);
   return {
-    exited: Effect.tap(child.exited, Effect.timeoutOption(closed, LINGER_MS)),
+    exited: Effect.tap(exited, Effect.timeoutOption(closed, LINGER_MS)),
     closed,
+    lingers: () => open || groupLives(pid),
+    gone: Effect.gen(function* () {
+      yield* closed;
+      while (groupLives(pid)) yield* Effect.sleep(POLL_MS);
+    }),
   };
 });
+
+function pump(
+  stream: ReadableStream<Uint8Array>,
+  take: (chunk: Uint8Array) => void,
+): Effect.Effect<Promise<void>, never, Scope.Scope> {
+  const reader = stream.getReader();
+  async function read(): Promise<void> {
+    for (let next, spent = 0; !(next = await reader.read()).done;) {
+      take(next.value);
+      if ((spent += next.value.length) < COLLECT_BYTES) continue;
+      spent = 0;
+      Bun.gc(false);
+    }
+  }
+  return Effect.acquireRelease(Effect.sync(read), () => Effect.promise(() => reader.cancel()));
+}
 
 export interface Finished {
   readonly code: number;
@@ -128,21 +180,24 @@ export interface Finished {
   readonly truncated: boolean;
 }
 
-export interface Run extends Omit<Launch, "input"> {
-  readonly input?: string | Uint8Array;
+export interface Run extends Start {
   /** For each stream. 16 MB by default. */
   readonly maxBytes?: number;
 }
 
 /** Runs a process to its end. A non-zero exit code is no failure. For a time limit, use `Effect.timeout`. */
-export const run = Effect.fnUntraced(function* ({ input, maxBytes = 16 * 1024 * 1024, ...launch }: Run) {
-  const child = yield* spawn({
-    ...launch,
-    input: input === undefined ? undefined : { data: input },
-  });
+export function run(launch: Run): Effect.Effect<Finished, SpawnError> {
+  return collect((take) => start(launch, take), launch.maxBytes);
+}
+
+/** What `run` does, for a process that is started in another way. */
+export const collect = Effect.fnUntraced(function* (
+  begin: (take: Take) => Effect.Effect<Started, SpawnError, Scope.Scope>,
+  maxBytes: number = 16 * 1024 * 1024,
+) {
   const chunks = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
   const sizes = { stdout: 0, stderr: 0 };
-  const { exited } = yield* follow(child, (chunk, stream) => {
+  const { exited } = yield* begin((chunk, stream) => {
     if (sizes[stream] < maxBytes) chunks[stream].push(chunk.subarray(0, maxBytes - sizes[stream]));
     sizes[stream] += chunk.length;
   });

@@ -13,8 +13,10 @@ const KEPT = { head: 4000, tail: 8000 };
 export class Outputs extends Context.Service<
   Outputs,
   {
-    /** Text within the limit comes back as it is. `original` is saved in place of a text that was condensed from it. */
-    bound(text: string, original?: string): string;
+    /** Text within the limit comes back as it is. */
+    bound(text: string): string;
+    /** Cuts a text that is near the limit or past it. `original` is what gets saved. */
+    cut(text: string, original: string): string;
     /** The file's path as the model should write it, or nothing when the project cannot be written. */
     save(text: string): string | undefined;
   }
@@ -36,16 +38,14 @@ export class Outputs extends Context.Service<
         }
       }
 
-      return {
-        save,
-        bound(text, original = text) {
-          if (text.length <= OUTPUT_LIMIT) return text;
-          const { head, tail } = headAndTail(text, KEPT);
-          const path = save(original);
-          const where = path ? `full output: ${path}` : "the project is not writable, so they were not saved";
-          return `${head}\n[${text.length - head.length - tail.length} characters left out; ${where}]\n${tail}`;
-        },
-      };
+      function cut(text: string, original: string): string {
+        const { head, tail } = headAndTail(text, KEPT);
+        const path = save(original);
+        const where = path ? `full output: ${path}` : "the project is not writable, so they were not saved";
+        return `${head}\n[${text.length - head.length - tail.length} characters left out; ${where}]\n${tail}`;
+      }
+
+      return { save, cut, bound: (text) => (text.length <= OUTPUT_LIMIT ? text : cut(text, text)) };
     }),
   );
 }

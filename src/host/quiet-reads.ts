@@ -1,0 +1,20 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+
+/** The names in a folder, or none if it cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The text of a small regular file, or an empty one for anything else. It never blocks on a pipe or a device. */
+export function smallText(path: string): string {
+  try {
+    const stat = statSync(path, { throwIfNoEntry: false });
+    return stat?.isFile() && stat.size <= 1024 * 1024 ? readFileSync(path, "utf8") : "";
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,26 @@
+import { isWithin } from "../../domain/access";
+import { landlockVersion } from "./landlock-calls";
+import { type Backend, CONFINE_ARGUMENT } from "./policy";
+
+/** Version 1 cannot move a file between folders, which every package manager does. */
+const FOR_FILES = 2;
+const FOR_NETWORK = 4;
+
+/** Linux's own sandbox, which needs nothing installed. Nothing if this kernel cannot do what is asked. */
+export function landlock(network: boolean): Backend | undefined {
+  if (landlockVersion() < (network ? FOR_FILES : FOR_NETWORK)) return undefined;
+  const self = Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main];
+  return {
+    name: "Landlock",
+    complaint: "landlock: ",
+    wrap: (policy, cwd, argv) => [...self, CONFINE_ARGUMENT, JSON.stringify(policy), cwd, ...argv],
+    gaps: ({ writable, hidden, network }) => [
+      "Changes to git hooks and settings are reported, not blocked.",
+      "Modes, owners and times can be changed outside the writable folders.",
+      ...hidden
+        .filter(({ path }) => writable.some((folder) => isWithin(folder, path)))
+        .map(({ path }) => `${path} is in a writable folder, so it is not hidden.`),
+      ...(network ? [] : ["Only TCP is blocked, loopback included."]),
+    ],
+  };
+}

@@ -1,0 +1,70 @@
+import { Effect } from "effect";
+import { withoutKeys } from "../../domain/secret-names";
+import { collect, SpawnError, start } from "../../host/process";
+import type { Policy } from "../../host/sandbox/policy";
+import { provenBackend, startConfined } from "../../host/sandbox/sandbox";
+import type { Config } from "../config/config";
+import type { Events } from "../frontend/events";
+import type { Project } from "../project/project";
+import { gitFolder, Guarded } from "./guarded";
+import type { Launcher } from "./launcher";
+import { policyFor } from "./policy-for";
+
+/** Nobody is there to close an editor or a pager, or to type a password. */
+const UNATTENDED = {
+  ...{ EDITOR: "false", VISUAL: "false", GIT_EDITOR: "true", GIT_SEQUENCE_EDITOR: "true" },
+  ...{ PAGER: "cat", GIT_PAGER: "cat", GH_PAGER: "cat", MANPAGER: "cat", AWS_PAGER: "" },
+  ...{ GIT_TERMINAL_PROMPT: "0", GPG_TTY: undefined, TERM: "dumb", PYTHONUNBUFFERED: "1" },
+};
+
+export function makeLauncher(
+  project: Project["Service"],
+  config: Config["Service"],
+  events: Events["Service"],
+): Launcher["Service"] {
+  // Settled before any command has run, so that none can move it.
+  const git = gitFolder(project.root);
+  const guarded = new Guarded(project, config.files, git);
+  const policyOf = (hints: string): Policy => policyFor(project, config, { hints, git, guarded: guarded.paths() });
+  const { enabled } = config.settings.sandbox;
+
+  function report(changed: readonly string[]): void {
+    if (changed.length === 0) return;
+    const names = changed.map((path) => project.show(path)).join(", ");
+    const text = `Changed while a command ran: ${names}. That can run code outside the sandbox later, so check it.`;
+    events.emit({ type: "notice", level: "warning", text });
+  }
+
+  const launch: Launcher["Service"]["start"] = Effect.fnUntraced(function* (order, take) {
+    const cwd = order.cwd ?? project.root;
+    const env = { ...withoutKeys(process.env, config.keys()), ...UNATTENDED, PWD: cwd, ...order.env };
+    if (order.unsandboxed || !enabled)
+      return { ...(yield* start({ ...order, cwd, env }, take)), sandboxed: () => false };
+
+    const [name = "", ...args] = order.argv;
+    const program = Bun.which(name, { cwd, PATH: order.env?.PATH ?? process.env.PATH });
+    if (!program) return yield* SpawnError.missing(name);
+    const changed = guarded.watch();
+    yield* Effect.addFinalizer(() => Effect.sync(() => report(changed())));
+    return yield* startConfined(policyOf(order.argv.join(" ")), { ...order, argv: [program, ...args], cwd, env }, take);
+  });
+
+  return {
+    start: launch,
+    run: (order) => collect((take) => launch(order, take), order.maxBytes),
+    describe: Effect.gen(function* () {
+      if (!enabled) return [["Sandbox", "off, by --no-sandbox or sandbox.enabled"]];
+      const policy = policyOf("");
+      const backend = yield* provenBackend(policy);
+      if (!backend) return [["Sandbox", "none on this system: commands run with all of your rights"]];
+      const list = (paths: readonly string[]): string =>
+        paths.map((path) => project.show(path).replace(`${project.home}/`, "~/")).join(", ");
+      return [
+        ["Sandbox", `${backend.name}, network ${policy.network ? "open" : "off"}`],
+        ["Writable", list(policy.writable)],
+        ["Hidden", list(policy.hidden.map(({ path }) => path)) || "nothing"],
+        ...backend.gaps(policy).map((gap) => ["Limit", gap] as const),
+      ];
+    }),
+  };
+}

@@ -1,0 +1,63 @@
+import { existsSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { isWithin } from "../../domain/access";
+import { MIN_KEY_LENGTH } from "../../domain/secret-names";
+import { realPath } from "../../host/paths";
+import { namesIn, smallText } from "../../host/quiet-reads";
+import type { Policy } from "../../host/sandbox/policy";
+import type { Config } from "../config/config";
+import type { Project } from "../project/project";
+import { packageCaches } from "./package-caches";
+
+/** Of `~/.bettercode`, what commands may need. Keys can be in the rest: settings, sessions, snapshots. */
+const OPEN_TO_COMMANDS = /^(skills|plugins|agents|memory|bin|.*\.md)$/;
+const KEY_STORES = [".cc-switch", ".claude/settings.json", ".gnupg/private-keys-v1.d"];
+
+/** `needs.hints` is the command line, from which we guess the caches that it will want. */
+export function policyFor(
+  project: Project["Service"],
+  config: Config["Service"],
+  needs: { readonly hints: string; readonly git: string | undefined; readonly guarded: readonly string[] },
+): Policy {
+  const { root, home, userFolder } = project;
+  const { writable, network } = config.settings.sandbox;
+  const caches = packageCaches(home, `${needs.hints} ${namesIn(root).join(" ")}`);
+  const open = [root, needs.git ?? root, "/tmp", tmpdir(), ...caches, ...writable].map((path) => project.resolve(path));
+
+  const keys = config.keys().filter((key) => key.length >= MIN_KEY_LENGTH);
+  const holdsKey = (text: string): boolean => keys.some((key) => text.includes(key));
+  const hidden = [
+    ...namesIn(userFolder).flatMap((name) => (OPEN_TO_COMMANDS.test(name) ? [] : [join(userFolder, name)])),
+    ...KEY_STORES.map((path) => join(home, path)),
+    ...config.files.filter((path) => holdsKey(smallText(path))),
+    ...privateKeysIn(join(home, ".ssh")),
+  ].filter((path) => existsSync(path));
+
+  return {
+    writable: outermost(open.filter((path) => existsSync(path))),
+    readOnly: [
+      ...needs.guarded,
+      ...(existsSync(userFolder) && !isWithin(userFolder, root) ? [realPath(userFolder)] : []),
+    ],
+    hidden: outermost(hidden.map((path) => realPath(path)).filter((path) => !isWithin(path, root))).map((path) => ({
+      path,
+      folder: statSync(path).isDirectory(),
+    })),
+    network,
+  };
+}
+
+/** By content, so that the configuration, the known hosts, public keys and the agent's socket all stay usable. */
+function privateKeysIn(folder: string, depth = 2): string[] {
+  return namesIn(folder).flatMap((name) => {
+    const path = join(folder, name);
+    if (/PRIVATE KEY-----|^PuTTY-User-Key/.test(smallText(path))) return [path];
+    return depth > 0 ? privateKeysIn(path, depth - 1) : [];
+  });
+}
+
+function outermost(paths: readonly string[]): string[] {
+  const distinct = [...new Set(paths)];
+  return distinct.filter((path) => !distinct.some((other) => other !== path && isWithin(other, path)));
+}

@@ -1,0 +1,61 @@
+import { Effect, Exit, Fiber, Scope } from "effect";
+import { oneLine } from "../../domain/plain-text";
+import type { RunningCommand } from "../../services/launcher/shell-command";
+import { type Posted, Session } from "../../services/session/session";
+
+/** One agent's commands. Closing the scope ends them all. */
+export interface Jobs {
+  readonly scope: Scope.Scope;
+  readonly byId: Map<number, Job>;
+  started: number;
+}
+
+/** A command that has been started. It becomes a job if it outlives its call. */
+export interface Work {
+  readonly command: string;
+  readonly running: RunningCommand;
+  readonly exit: Fiber.Fiber<number>;
+  readonly scope: Scope.Closeable;
+}
+
+export interface Job extends Work {
+  readonly id: number;
+  /** Ends once nothing of the job is left. */
+  readonly ended: Effect.Effect<void>;
+  /** `running`, `stopped`, or the exit code. */
+  state: "running" | "stopped" | number;
+  /** The note that tells the model of the end. */
+  news?: Posted;
+}
+
+/** Each job can hold 2 MB of output. */
+export const MAX_JOBS = 32;
+
+export function runningJobs(jobs: Jobs): Job[] {
+  return [...jobs.byId.values()].filter(({ state }) => state === "running");
+}
+
+export const adopt = Effect.fnUntraced(function* (jobs: Jobs, work: Work): Effect.fn.Return<Job, never, Session> {
+  const session = yield* Session;
+  const oldest = [...jobs.byId.values()].find(({ state }) => state !== "running");
+  if (oldest && jobs.byId.size >= MAX_JOBS) jobs.byId.delete(oldest.id);
+
+  const watch = Effect.gen(function* () {
+    const code = yield* Fiber.join(work.exit);
+    yield* work.running.gone;
+    yield* Scope.close(work.scope, Exit.void);
+    if (job.state === "stopped") return;
+    job.state = code;
+    job.news = { type: "note", kind: "job", text: `Job ${job.id} (${oneLine(work.command, 60)}) ended: exit ${code}.` };
+    session.post(job.news);
+  });
+  const watcher = yield* Effect.forkIn(watch, jobs.scope);
+  const job: Job = { ...work, id: ++jobs.started, state: "running", ended: Effect.asVoid(Fiber.await(watcher)) };
+  jobs.byId.set(job.id, job);
+  return job;
+});
+
+export function stop(job: Job): Effect.Effect<void> {
+  if (job.state === "running") job.state = "stopped";
+  return Effect.andThen(Scope.close(job.scope, Exit.void), job.ended);
+}

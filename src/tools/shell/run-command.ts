@@ -1,0 +1,33 @@
+import { Effect, Schema } from "effect";
+import { defineTool } from "../../domain/tool";
+import { systemShell } from "../../host/shell";
+import { Project } from "../../services/project/project";
+import type { Jobs } from "./jobs";
+import { timeoutMs, TimeoutSeconds } from "./timeout";
+
+const Parameters = Schema.Struct({
+  command: Schema.String,
+  timeout_s: TimeoutSeconds,
+  background: Schema.optionalKey(Schema.Boolean),
+  unsandboxed: Schema.optionalKey(Schema.Boolean),
+});
+export type CommandArguments = typeof Parameters.Type;
+
+export function runCommandTool(jobs: Jobs) {
+  const shell = systemShell().name;
+  return defineTool({
+    name: "run_command",
+    description: `Run ${shell} in the project root, with no stdin. timeout_s defaults to 300. Set unsandboxed only if blocked.`,
+    parameters: Parameters,
+    timeoutMs,
+    touches: Effect.fnUntraced(function* ({ command, unsandboxed }) {
+      const { accessesOf } = yield* Effect.promise(() => import("../../services/permission/shell/accesses-of"));
+      return accessesOf(command, yield* Project, { unsandboxed, powershell: shell === "PowerShell" });
+    }),
+    run: (args, call) =>
+      Effect.flatMap(
+        Effect.promise(() => import("./execute")),
+        ({ execute }) => execute(jobs, args, call),
+      ),
+  });
+}
