@@ -1,0 +1,31 @@
+import { analyse } from "chardet";
+import iconv from "iconv-lite";
+import type { Decoded } from "./text-file";
+
+/** chardet's score for an encoding of which it can only say that the bytes are valid. */
+const MERELY_VALID = 10;
+const SAMPLE_BYTES = 256 * 1024;
+
+/** The likeliest reading that gives the same bytes back, so that no edit can disturb the rest of the file. */
+export function decodeForeign(bytes: Buffer): Decoded | undefined {
+  const ranked = analyse(bytes.subarray(0, SAMPLE_BYTES))
+    .filter(({ confidence }) => confidence > 0)
+    .sort((a, b) => b.confidence - a.confidence || +(b.name === "GB18030") - +(a.name === "GB18030"))
+    // Most programs that read such a file know only GBK, the older part of GB18030.
+    .flatMap((match) => (match.name === "GB18030" ? [{ ...match, name: "GBK" }, match] : [match]));
+
+  for (const { name, confidence } of [...ranked, { name: "ISO-8859-1", confidence: 0 }]) {
+    if (!iconv.encodingExists(name)) continue;
+    const text = iconv.decode(bytes, name, { stripBOM: false });
+    const encode = (value: string): Buffer => Buffer.from(iconv.encode(value, name, { addBOM: false }));
+    if (text.includes("\0") || (bytes.includes(0) && /[\x01-\x08]/.test(text)) || !encode(text).equals(bytes)) continue;
+    const guessed = confidence <= MERELY_VALID;
+    // Under a guess, only the bytes that the file already has for a character are sure to be right.
+    const holds = (character: string): boolean =>
+      guessed
+        ? character < "\x80" || text.includes(character)
+        : iconv.decode(encode(character), name, { stripBOM: false }) === character;
+    return { text, encoding: { name, guessed, encode, holds } };
+  }
+  return undefined;
+}

@@ -1,0 +1,72 @@
+import { Effect } from "effect";
+import { follow, spawn, type SpawnError } from "./process";
+
+/** The bundler knows the target, so it keeps one branch and embeds one program. */
+function embedded(): Promise<{ readonly default: string }> {
+  if (process.platform === "win32") {
+    if (process.arch === "arm64") return import("@vscode/ripgrep-win32-arm64/bin/rg.exe", { with: { type: "file" } });
+    else return import("@vscode/ripgrep-win32-x64/bin/rg.exe", { with: { type: "file" } });
+  } else if (process.platform === "darwin") {
+    if (process.arch === "arm64") return import("@vscode/ripgrep-darwin-arm64/bin/rg", { with: { type: "file" } });
+    else return import("@vscode/ripgrep-darwin-x64/bin/rg", { with: { type: "file" } });
+  } else if (process.arch === "arm64") return import("@vscode/ripgrep-linux-arm64/bin/rg", { with: { type: "file" } });
+  else return import("@vscode/ripgrep-linux-x64/bin/rg", { with: { type: "file" } });
+}
+
+export interface Walk {
+  readonly cwd: string;
+  /** Folders to pass over besides those in ignore files, in `.gitignore` syntax. */
+  readonly skip: readonly string[];
+}
+
+const MAX_COMPLAINT = 2000;
+
+/**
+ * Runs ripgrep over hidden files too, and with `/` in the paths it prints. `take` gets its output in pieces that end
+ * with a whole record, and answers whether it wants more. Ends with what ripgrep complained of, if anything.
+ */
+export const ripgrep = Effect.fnUntraced(function* (
+  { cwd, skip }: Walk,
+  args: readonly string[],
+  terminator: "\n" | "\0",
+  take: (records: string) => boolean,
+) {
+  const { default: program } = yield* Effect.promise(embedded);
+  const walk = ["--no-config", "--hidden", "--no-require-git", "--no-ignore-messages", "--path-separator=/"];
+  const skipped = ["--glob=!.git", ...skip.map((folder) => `--glob=!${folder.replace(/\/$/, "")}/`)];
+  const child = yield* spawn({ argv: [program, ...walk, ...skipped, ...args], cwd });
+
+  const decoder = new TextDecoder();
+  const enough = Promise.withResolvers<void>();
+  let [rest, complaint, wanted] = ["", "", true];
+  const { closed } = yield* follow(child, (chunk, stream) => {
+    if (stream === "stderr") return void (complaint = (complaint + Buffer.from(chunk)).slice(0, MAX_COMPLAINT));
+    if (!wanted) return;
+    const text = rest + decoder.decode(chunk, { stream: true });
+    const end = text.lastIndexOf(terminator) + 1;
+    rest = text.slice(end);
+    wanted = take(text.slice(0, end));
+    if (!wanted) enough.resolve();
+  });
+  yield* Effect.race(
+    Effect.andThen(closed, child.exited),
+    Effect.promise(() => enough.promise),
+  );
+  return complaint.trim();
+}, Effect.scoped);
+
+/** The files under `cwd` that are not ignored, relative to it and in no order. `args` may narrow them. */
+export function listFiles(
+  walk: Walk,
+  args: readonly string[] = [],
+  limit = 1_000_000,
+): Effect.Effect<string[], SpawnError> {
+  return Effect.suspend(() => {
+    const files: string[] = [];
+    const listed = ripgrep(walk, ["--files", "--null", ...args], "\0", (records) => {
+      for (const file of records.split("\0")) if (file) files.push(file);
+      return files.length < limit;
+    });
+    return Effect.as(listed, files);
+  });
+}
