@@ -1,6 +1,7 @@
 import { Schema } from "effect";
 import { AssistantEntry, NoteEntry, ResultEntry, UserEntry } from "./entries/messages";
 import { ModelEntry, UsageEntry } from "./entries/requests";
+import { SeenEntry } from "./entries/seen";
 import { HeaderEntry, PrefixEntry, RewindEntry, TurnEndEntry } from "./entries/session";
 
 /** One line of a session log. Building these schemas takes time, so code that runs at start-up imports types only. */
@@ -15,6 +16,7 @@ export const Entry = Schema.Union([
   UsageEntry,
   TurnEndEntry,
   RewindEntry,
+  SeenEntry,
 ]);
 export type Entry = typeof Entry.Type;
 
