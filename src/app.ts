@@ -17,6 +17,7 @@ import { Context } from "./services/context/context";
 import { Backgrounding } from "./services/frontend/backgrounding";
 import { Events } from "./services/frontend/events";
 import { Prompter } from "./services/frontend/prompter";
+import { instructions } from "./services/instructions/instructions";
 import { Lifecycle } from "./services/lifecycle/lifecycle";
 import { Permission } from "./services/permission/permission";
 import { Rulebook } from "./services/permission/rulebook";
@@ -94,6 +95,7 @@ const agentLayer = (source: SessionSource) =>
 const features = Effect.gen(function* () {
   yield* environmentNote;
   // Guidance
+  yield* instructions;
   // Guards
   yield* fileTools;
   yield* shellTools;

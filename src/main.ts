@@ -13,6 +13,7 @@ async function main(argv: readonly string[]): Promise<number> {
     console.write(flags.help ? helpText() : `bettercode ${version}\n`);
     return 0;
   }
+  if (subcommand === "acp") return (await import("./frontends/acp/run")).serveEditor(flags);
   return (await import("./frontends/headless/run")).runOneShot(flags, words, subcommand);
 }
 

@@ -10,6 +10,8 @@ type Loaded = Subcommand<Project | Events | Prompter | Scope.Scope>;
 /** Each is loaded only when it is run. */
 const SUBCOMMANDS: Readonly<Record<string, () => Promise<Loaded>>> = {
   // Set-up
+  trust: async () => (await import("./trust")).trust,
+  completions: async () => (await import("./completions")).completions,
   // Changes
   // Extensions
 };
