@@ -75,7 +75,8 @@ export const endpointOf = Effect.fnUntraced(function* (
   return {
     provider: name,
     protocol: provider.protocol,
-    baseUrl: baseUrl.replace(/\/+$/, ""),
+    baseUrl,
+    fullUrl: provider.full_url,
     apiKey,
     authMode: provider.authMode,
     model: id,

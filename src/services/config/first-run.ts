@@ -1,5 +1,5 @@
 import { Effect } from "effect";
-import { isSeq, parseDocument } from "yaml";
+import { type Document, isSeq, parseDocument } from "yaml";
 import { messageOf, UserError } from "../../domain/errors";
 import type { Protocol } from "../../domain/model";
 import { notify } from "../frontend/events";
@@ -143,7 +143,7 @@ function askModel(models: readonly string[]): Effect.Effect<string, UserError, P
 /** Whatever else the file holds stays, its comments too. */
 const save = Effect.fnUntraced(function* (provider: ProviderSettings) {
   const path = userSettingsPath(yield* Project);
-  const document = parseDocument<never, false>((yield* readText(path)) ?? "version: 1\n");
+  const document: Document = parseDocument((yield* readText(path)) ?? "version: 1\n");
   const listed: unknown = document.get("providers");
   if (isSeq(listed)) listed.add(document.createNode(provider));
   else document.set("providers", document.createNode([provider]));

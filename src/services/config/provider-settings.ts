@@ -14,6 +14,7 @@ export const ProviderSettings = Schema.Struct({
     description: "`openai` is Chat Completions.",
   }),
   base_url: Text.annotate({ description: "The address of the API." }),
+  full_url: maybe(Schema.Boolean, "`base_url` is the whole address, and no path is added to it."),
   model: Text.annotate({ description: "The model id." }),
   api_key: maybe(Schema.String, "Best written as `${VARIABLE}`. A local server may need none."),
   authMode: maybe(Schema.Literals(["api-key", "bearer"]), "How `anthropic` sends the key."),

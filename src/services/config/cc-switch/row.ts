@@ -18,11 +18,7 @@ export interface Imported {
   readonly caveat?: string;
 }
 
-const FORMATS: Readonly<Record<string, { protocol: Protocol; path: RegExp }>> = {
-  anthropic: { protocol: "anthropic", path: /\/v1\/messages$/ },
-  openai_chat: { protocol: "openai", path: /\/chat\/completions$/ },
-  openai_responses: { protocol: "openai-responses", path: /\/responses$/ },
-};
+const PROTOCOLS = new Map<string, Protocol>([["anthropic","anthropic"],["openai_chat","openai"],["openai_responses","openai-responses"]]);
 const LOGINS = new Set(["github_copilot", "codex_oauth", "xai_oauth"]);
 
 export function textAt(data: unknown, ...keys: string[]): string | undefined {
@@ -40,9 +36,9 @@ export function importRow({ name, config, meta, current }: Row, wishes: Settings
 
   const legacyFormat = isOn(valueAt(config, ["openrouter_compat_mode"])) ? "openai_chat" : "anthropic";
   const formatName = textAt(meta, "apiFormat") ?? textAt(config, "api_format") ?? legacyFormat;
-  const format = Object.hasOwn(FORMATS, formatName) ? FORMATS[formatName] : undefined;
-  if (!format) return { caveat: `the ${formatName} protocol is not supported` };
-  const native = format.protocol === "anthropic";
+  const protocol = PROTOCOLS.get(formatName);
+  if (!protocol) return { caveat: `the ${formatName} protocol is not supported` };
+  const native = protocol === "anthropic";
 
   const token = env("ANTHROPIC_AUTH_TOKEN");
   const plainKey = token ? undefined : env("ANTHROPIC_API_KEY");
@@ -57,15 +53,10 @@ export function importRow({ name, config, meta, current }: Row, wishes: Settings
 
   const ofAnthropic = native && (token ?? plainKey) ? ANTHROPIC.baseUrl : undefined;
   const address = (env("ANTHROPIC_BASE_URL") ?? textAt(config, "base_url") ?? ofAnthropic)?.replace(/\/+$/, "");
-  if (!address || !/^https?:\/\//i.test(address)) return { caveat: "it has no address" };
-  const isFull = format.path.test(address);
-  if (!isFull && isOn(valueAt(meta, ["isFullUrl"]))) return { caveat: "its full address has an unusual path" };
+  if (!address || !/^https?:$/.test(URL.parse(address)?.protocol ?? "")) return { caveat: "it has no address" };
+  const full_url = isOn(valueAt(meta, ["isFullUrl"])) || /\/(v1\/messages|chat\/completions|responses)$/.test(address);
   const bare = address.replace(/(\/v1)+$/, "");
-  const base_url = isFull
-    ? address.replace(format.path, "")
-    : native || /\/v\d+\w*(\/openai)?$/.test(bare)
-      ? bare
-      : `${bare}/v1`;
+  const base_url = full_url ? address : native || /\/v\d+\w*(\/openai)?$/.test(bare) ? bare : `${bare}/v1`;
 
   const ofTier = (tier: string): string | undefined => env(`ANTHROPIC_DEFAULT_${tier.toUpperCase()}_MODEL`);
   const chosen = textAt(config, "model");
@@ -86,8 +77,9 @@ export function importRow({ name, config, meta, current }: Row, wishes: Settings
     caveat: current && !stated && !active ? `it names no model, so ${ANTHROPIC.model} is assumed` : undefined,
     provider: {
       name,
-      protocol: format.protocol,
+      protocol,
       base_url,
+      full_url,
       api_key: key,
       authMode: plainKey ? "api-key" : "bearer",
       model: active ? mark(tierModel(active)) : (stated ?? ANTHROPIC.model),
