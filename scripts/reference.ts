@@ -32,7 +32,10 @@ const code = (value: unknown): string => `\`${typeof value === "string" ? value 
 function rows(node: Node, prefix: string): string[][] {
   return Object.entries(node.properties ?? {}).flatMap(([key, child]) => {
     const name = prefix + key;
-    const type = child.enum?.map(code).join(", ") ?? { array: "list", object: "mapping", string: "text" }[child.type ?? ""] ?? child.type;
+    const type =
+      child.enum?.map(code).join(", ") ??
+      { array: "list", object: "mapping", string: "text" }[child.type ?? ""] ??
+      child.type;
     const fallback = node.required?.includes(key) ? "required" : child.default === undefined ? "" : code(child.default);
     return [
       ...(child.description ? [[code(name), type ?? "", fallback, child.description]] : []),
@@ -50,7 +53,12 @@ function table(columns: readonly string[], body: readonly (readonly string[])[])
 /** Contents by path. */
 export function reference(): Record<string, string> {
   const settings = jsonSchema("BetterCode configuration", Settings, "error");
-  const events = jsonSchema("One line of bettercode --output json", Schema.Union([...Entry.members, ...Signal.members, RunResult]), "ignore");
+  const events = jsonSchema(
+    "One line of bettercode --output json",
+    Schema.Union([...Entry.members, ...Signal.members, RunResult]),
+    "ignore",
+  );
+  const from = { type: "string", description: "The id of the sub-agent that it came from. Absent for the main agent." };
   const vendors = VENDORS.map(({ name, variable, baseUrl, model, tiers = {} }) => [
     ...[name, variable, baseUrl].map(code),
     model ? code(model) : "",
@@ -70,7 +78,7 @@ export function reference(): Record<string, string> {
   return {
     "docs/reference.md": `${page.join("\n\n")}\n`,
     "docs/config.schema.json": `${JSON.stringify(settings, null, 2)}\n`,
-    "docs/events.schema.json": `${JSON.stringify(events, null, 2)}\n`,
+    "docs/events.schema.json": `${JSON.stringify({ ...events, properties: { from } }, null, 2)}\n`,
   };
 }
 

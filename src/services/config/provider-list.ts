@@ -5,8 +5,13 @@ import type { SettingsFile } from "./load-settings";
 import type { ProviderSettings } from "./provider-settings";
 import { type Vendor, vendorAt, VENDORS } from "./vendors";
 
+export interface ImportedProvider extends ProviderSettings {
+  /** It names no model, and so ranks below what the user wrote. */
+  readonly modelAssumed?: boolean;
+}
+
 /** A provider, and how we came to know it. */
-export interface Known extends ProviderSettings {
+export interface Known extends ImportedProvider {
   /** `vendor`: built in, with its key from the environment. `chosen`: set up during this run. */
   readonly origin: "file" | "cc-switch" | "vendor" | "local" | "chosen";
   /** Where it is written. Only there does `${VAR}` mean anything. */
@@ -29,7 +34,7 @@ export function vendorProvider(vendor: Vendor, apiKey: string | undefined): Know
 /** All that can be used, each under a name of its own. */
 export function listProviders(
   files: readonly SettingsFile[],
-  imported: readonly ProviderSettings[],
+  imported: readonly ImportedProvider[],
   env: Environment,
 ): Known[] {
   const byName = new Map<string, Known>();
@@ -64,12 +69,14 @@ export function startingProviders(
     providers.filter((it) => file && it.place?.document === file.document);
   const marked = (some: readonly Known[]): Known[] => some.filter((it) => it.default);
   const named = from(files.find((file) => file.named));
+  const current = marked(providers.filter(({ origin }) => origin === "cc-switch"));
   const ranks = [
     marked(named),
     named.length === 1 ? named : [],
-    marked(providers.filter(({ origin }) => origin === "cc-switch")),
+    current.filter(({ modelAssumed }) => !modelAssumed),
     ...files.toReversed().map((file) => marked(from(file))),
     providers.filter(({ origin }) => origin === "file"),
+    current,
   ];
   return ranks.find((rank) => rank.length > 0) ?? startingVendors(providers, flags);
 }

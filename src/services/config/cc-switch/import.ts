@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf, messageOf } from "../../../domain/errors";
 import type { Project } from "../../project/project";
-import type { ProviderSettings } from "../provider-settings";
+import type { ImportedProvider } from "../provider-list";
 import type { Settings } from "../settings";
 import { importRow, type Row, textAt } from "./row";
 
@@ -16,7 +16,7 @@ const LOCK_WAIT_MS = 500;
 export function importCcSwitch(
   project: Places,
   { claude }: Settings["cc_switch"],
-): { providers: ProviderSettings[]; notices: string[] } {
+): { providers: ImportedProvider[]; notices: string[] } {
   const folder = join(project.home, ".cc-switch");
   const preferences = jsonAt(join(folder, "settings.json"));
   const database = join(movedFolder(project) ?? folder, "cc-switch.db");

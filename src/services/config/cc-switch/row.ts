@@ -1,6 +1,6 @@
 import type { Protocol } from "../../../domain/model";
 import { valueAt } from "../document";
-import type { ProviderSettings } from "../provider-settings";
+import type { ImportedProvider } from "../provider-list";
 import type { Settings } from "../settings";
 import { ANTHROPIC } from "../vendors";
 
@@ -14,11 +14,15 @@ export interface Row {
 
 /** `caveat` is for the user to read. A row that cannot be used gives only that. */
 export interface Imported {
-  readonly provider?: ProviderSettings;
+  readonly provider?: ImportedProvider;
   readonly caveat?: string;
 }
 
-const PROTOCOLS = new Map<string, Protocol>([["anthropic","anthropic"],["openai_chat","openai"],["openai_responses","openai-responses"]]);
+const PROTOCOLS = new Map<string, Protocol>([
+  ["anthropic", "anthropic"],
+  ["openai_chat", "openai"],
+  ["openai_responses", "openai-responses"],
+]);
 const LOGINS = new Set(["github_copilot", "codex_oauth", "xai_oauth"]);
 
 export function textAt(data: unknown, ...keys: string[]): string | undefined {
@@ -74,7 +78,8 @@ export function importRow({ name, config, meta, current }: Row, wishes: Settings
   const window = Number(env("CLAUDE_CODE_MAX_CONTEXT_TOKENS"));
 
   return {
-    caveat: current && !stated && !active ? `it names no model, so ${ANTHROPIC.model} is assumed` : undefined,
+    caveat:
+      current && !stated ? "it names no model, so Claude's are assumed; cc_switch.claude.model names one" : undefined,
     provider: {
       name,
       protocol,
@@ -87,6 +92,7 @@ export function importRow({ name, config, meta, current }: Row, wishes: Settings
       context_window: Number.isInteger(window) && window > 0 ? window : wishes.context_window,
       thinking: wishes.thinking,
       default: current,
+      modelAssumed: !stated,
     },
   };
 }
