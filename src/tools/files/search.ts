@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { Effect } from "effect";
 import { ToolError } from "../../domain/errors";
@@ -15,6 +15,7 @@ import type { FindArguments, SearchArguments } from "./tools";
 /** Up to here all matches are counted and sorted, so that the same search gives the same page. */
 const MAX_COUNTED = 10_000;
 const FORMAT = ["--null", "--line-number", "--with-filename", "--max-columns=300", "--max-columns-preview"];
+const BINARY_REMARK = /binary file.* \(found "\\0" byte around offset \d+\)$/;
 
 const notStarted = ({ message }: SpawnError): ToolError => new ToolError({ code: "EXECUTION_ERROR", message });
 /** With no path, ripgrep prints paths without a leading `./`. */
@@ -36,27 +37,23 @@ export const searchCode = Effect.fnUntraced(function* ({ pattern, path = ".", gl
   const isWanted = fileFilter(glob, start, stats.isFile());
   const files = new Map<string, string[] | undefined>();
   let count = 0;
-  const syntax = literal ? "--fixed-strings" : "--engine=auto";
-  const lines = /\n/.test(pattern) || (!literal && /(?<!\\)\\n/.test(pattern)) ? "--multiline" : "--crlf";
   const narrow = glob && !glob.startsWith("!") ? prefilter(glob) : [];
-  const args = [...FORMAT, syntax, lines, ...narrow, `--regexp=${pattern}`, ...startingAt(start)];
+  const args = [...FORMAT, ...matcher(pattern, literal), ...narrow, ...startingAt(start)];
+  // A line without a NUL is the start of a file name that holds a line break, or a remark on a binary file.
+  let nameStart = "";
   const complaint = yield* ripgrep({ cwd: project.root, skip: ignore_dirs }, args, "\n", (records) => {
-    for (const record of records.split("\n")) {
+    for (const record of records.split("\n").slice(0, -1)) {
       const split = record.indexOf("\0");
+      const file = nameStart + (split < 0 ? record : record.slice(0, split));
+      nameStart = split < 0 && !BINARY_REMARK.test(record) ? `${file}\n` : "";
       if (split < 0) continue;
-      const file = record.slice(0, split);
       // Withheld matches are not even counted: a count would answer questions about the content.
-      if (!files.has(file)) files.set(file, isWanted(file) && isShown(file) ? [] : undefined);
+      if (!files.has(file))
+        files.set(file, isWanted(file) && permission.mayReveal(resolve(project.root, file)) ? [] : undefined);
       if (files.get(file)?.push(record.slice(split + 1).replace(/\r$/, ""))) count++;
     }
     return count < Math.max(MAX_COUNTED, max_results);
   }).pipe(Effect.mapError(notStarted));
-
-  function isShown(file: string): boolean {
-    const real = resolve(project.root, file);
-    // A name with a line break in it arrives in pieces, and its last piece says nothing about the real file.
-    return permission.mayReveal(real) && existsSync(real);
-  }
 
   if (files.size === 0 && /regex|pattern|glob/i.test(complaint) && !/No files were searched/.test(complaint)) {
     const message = "The pattern is not a valid regex. Escape it, or set literal.";
@@ -71,6 +68,15 @@ export const searchCode = Effect.fnUntraced(function* ({ pattern, path = ".", gl
   const result: ToolOutput = { output: output.filter(Boolean).join("\n"), metadata: { count } };
   return result;
 });
+
+/** A line break in the pattern matches LF and CRLF alike. */
+function matcher(pattern: string, literal: boolean | undefined): string[] {
+  const regex = literal ? pattern.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&") : pattern;
+  const spanning = regex.replace(/\\[^n]|\[(?:\\.|[^\]\\])*\]|(\\n|\r?\n)/g, (text, lineBreak) =>
+    lineBreak ? "(?:\\r?\\n)" : text,
+  );
+  return ["--engine=auto", "--crlf", ...(spanning === regex ? [] : ["--multiline"]), `--regexp=${spanning}`];
+}
 
 /** A glob may be written from the folder that is searched or from the project's root, and `!` turns it round. */
 function fileFilter(glob: string | undefined, start: string, isFile: boolean): (file: string) => boolean {

@@ -1,0 +1,119 @@
+import { describe, expect, test } from "bun:test";
+import fc from "fast-check";
+import { replaceText } from "../../../src/tools/files/replace";
+
+function edit(text: string, old_text: string, new_text: string, replace_all = false) {
+  const result = replaceText(text, { old_text, new_text, replace_all });
+  return result._tag === "Success" ? result.success.text : result.failure;
+}
+
+describe("line ends", () => {
+  test.each([
+    ["one\n\ttwo\r\n10%\r99%\nend", "two", "2", "one\n\t2\r\n10%\r99%\nend"],
+    ["a\r\nb\r\nc\r\n", "a\nb", "a\nx\nb", "a\r\nx\r\nb\r\nc\r\n"],
+    ["a\r\nb", "b", "b\nc", "a\r\nb\r\nc"],
+    ["a\r\nb\r\n", "a\n", "", "b\r\n"],
+    ["a\r\nb\r\n", "\nb", "", "a\r\n"],
+    ["a\nb\r\nc\nd\n", "a\nb\nc\nd", "a\nb\nC\nd", "a\nb\r\nC\nd\n"],
+    ["a\nb\n", "a\r\nb", "a\r\nc", "a\nc\n"],
+    ["a\r\nb\r\n", "a\r\n", "a\n", "a\nb\r\n"],
+  ])("%j: %j to %j", (text, from, to, expected) => expect(edit(text, from, to)).toBe(expected));
+});
+
+describe("indentation", () => {
+  test.each([
+    [
+      "\tif a {\n\t\tb\n\t}\n",
+      "    if a {\n        b\n",
+      "    if a {\n        if c {\n            b\n        }\n",
+      "\tif a {\n\t\tif c {\n\t\t\tb\n\t\t}\n\t}\n",
+    ],
+    [
+      "class A:\n    def f():\n        x\n",
+      "def f():\n    x",
+      "def f():\n    if y:\n        x",
+      "class A:\n    def f():\n        if y:\n            x\n",
+    ],
+    ["{\n    a\n}\n", "\ta", "\ta\n\t\tb\nc", "{\n    a\n        b\nc\n}\n"],
+    ["\ta\r\n\tb\r\n", "  a\n  b", "  /*\n   * c\n   */\n  b", "\t/*\r\n\t * c\r\n\t */\r\n\tb\r\n"],
+    ["\tif a {\n\t\tb\n\t}\n", "if a {\n        b\n    }", "if z {\n        y\n    }", "\tif z {\n\t\ty\n\t}\n"],
+    ["a\n  \nb\n", "a\n\nb", "a\nb", "a\nb\n"],
+  ])("%j: %j to %j", (text, from, to, expected) => expect(edit(text, from, to)).toBe(expected));
+
+  test("code that nests differently is not a match", () => {
+    expect(edit("if a:\n    b\nc\n", "if a:\n  b\n  c", "x")).toMatchObject({ code: "MATCH_NOT_FOUND" });
+    expect(edit("if a:\n    b\n    c\n", "if a:\n  b\nc", "x")).toMatchObject({ code: "MATCH_NOT_FOUND" });
+  });
+
+  test("other white space is not passed over", () => {
+    expect(edit("f(a, b)\n", "f(a,b)", "x")).toMatchObject({ code: "MATCH_NOT_FOUND", output: "1\tf(a, b)" });
+  });
+});
+
+test.each([false, true])("replacement patterns are plain text (replace_all %p)", (all) => {
+  expect(edit("a X b", "X", "kill $$; echo $'x' $&", all)).toBe("a kill $$; echo $'x' $& b");
+});
+
+test("an ambiguous edit names the lines, and overlapping matches are ambiguous", () => {
+  expect(edit("x\ny\nx\n", "x", "z")).toMatchObject({ code: "MATCH_NOT_UNIQUE", message: /lines 1, 3/ });
+  expect(edit("}\n}\n}\n", "}\n}", "z")).toMatchObject({ code: "MATCH_NOT_UNIQUE" });
+});
+
+test("a miss shows the nearest lines", () => {
+  const filler = Array.from({ length: 50 }, (_, n) => `const item${n} = load(${n});\n`).join("");
+  const text = `${filler}function total(prices) {\n  return prices.reduce(add, 0);\n}\n${filler}`;
+  const miss = edit(text, "function total(items) {\n  return items.reduce(add, 0);", "x");
+  expect((miss as any).output).toContain("51\tfunction total(prices) {\n52\t  return prices.reduce(add, 0);");
+});
+
+describe("properties", () => {
+  const options = { seed: 7, numRuns: 1500 };
+  const from = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 14 });
+  const anyText = from("a", "b", " ", "\t", "\n", "\r\n", "\r", "好", "🙂", "$&");
+  const lfText = from("a", "b", " ", "\t", "\n", "好", "$1");
+
+  test("everything outside the match stays", () => {
+    const property = fc.property(anyText, lfText, anyText, lfText, (before, middle, after, to) => {
+      const edited = edit(`${before}<${middle}>${after}`, `<${middle}>`, `[${to}]`) as string;
+      expect(edited.slice(0, before.length)).toBe(before);
+      expect(edited.slice(edited.length - after.length)).toBe(after);
+      expect(edited.slice(before.length, edited.length - after.length).replaceAll("\r\n", "\n")).toBe(`[${to}]`);
+    });
+    fc.assert(property, options);
+  });
+
+  test("replace_all agrees with split and join", () => {
+    const property = fc.property(fc.array(lfText), lfText, lfText, (parts, old, to) => {
+      fc.pre(parts.length > 1 && old !== "" && old !== to);
+      const text = parts.join(old);
+      expect(edit(text, old, to, true)).toBe(text.split(old).join(to));
+    });
+    fc.assert(property, options);
+  });
+
+  test("a CRLF file gets the edit that its LF twin gets", () => {
+    const crlf = (text: string) => text.replaceAll("\n", "\r\n");
+    const property = fc.property(lfText, lfText, lfText, lfText, fc.boolean(), (before, old, after, to, all) => {
+      const text = `${before}${old}\n${after}`;
+      const [plain, twin] = [edit(text, old, to, all), edit(crlf(text), old, to, all)];
+      if (typeof plain === "string") expect(twin).toBe(crlf(plain));
+      else expect(twin).toMatchObject({ code: plain.code, message: plain.message });
+    });
+    fc.assert(property, options);
+  });
+
+  test("new lines take the file's indentation, whatever unit the edit is written in", () => {
+    const units = fc.constantFrom("\t", "  ", "    ");
+    const depths = fc.array(fc.nat(4), { minLength: 1, maxLength: 5 });
+    const block = (levels: number[], unit: string, shift: number, name: string) =>
+      levels.map((depth, at) => `${unit.repeat(depth + shift)}${name}${at}`).join("\n");
+    const property = fc.property(units, units, fc.nat(3), depths, depths, (own, quoted, shift, rest, next) => {
+      const old = [0, 1, ...rest];
+      const text = `top\n${block(old, own, shift, "old")}\nend\n`;
+      const edited = edit(text, block(old, quoted, 0, "old"), block(next, quoted, 0, "new"));
+      fc.pre(!text.includes(block(old, quoted, 0, "old")));
+      expect(edited).toBe(`top\n${block(next, own, shift, "new")}\nend\n`);
+    });
+    fc.assert(property, options);
+  });
+});

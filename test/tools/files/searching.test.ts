@@ -1,0 +1,86 @@
+import { expect, test } from "bun:test";
+import { call } from "../../support";
+import { worldOf } from "./session";
+
+const search = (pattern: string, rest = {}) => call("search_code", { pattern, ...rest });
+const find = (pattern: string) => call("find_files", { pattern });
+
+const files = {
+  ".gitignore": "ignored/\n*.gen.ts\n",
+  ".github/ci.yml": "needle\n",
+  "ignored/a.ts": "needle\n",
+  "src/a.gen.ts": "needle\n",
+  "src/a.ts": "x\r\nneedle(1)\r\n--flag\r\n",
+  "src/[id]/订单 1.tsx": "needle 订单\n",
+  "src/target/arm.rs": "needle\n",
+  "target/out.rs": "needle\n",
+  "node_modules/dep/a.ts": "needle\n",
+};
+
+test("search_code", async () => {
+  const cases: [ReturnType<typeof search>, unknown][] = [
+    [
+      search("needle"),
+      ".github/ci.yml\n1:needle\nsrc/[id]/订单 1.tsx\n1:needle 订单\nsrc/a.ts\n2:needle(1)\nsrc/target/arm.rs\n1:needle",
+    ],
+    [search("needle", { glob: "*.ts" }), "src/a.ts\n2:needle(1)"],
+    [search("needle", { glob: "src/**/*.{rs,py}" }), "src/target/arm.rs\n1:needle"],
+    [search("needle", { glob: "!*.{ts,tsx}", path: "src" }), "src/target/arm.rs\n1:needle"],
+    [search("needle", { path: "node_modules/dep" }), "node_modules/dep/a.ts\n1:needle"],
+    [search("needle(", { literal: true }), "src/a.ts\n2:needle(1)"],
+    [search("--flag$", { path: "src/a.ts" }), "src/a.ts\n3:--flag"],
+    [search("x\\nneedle"), "src/a.ts\n1:x\n2:needle(1)"],
+    [search("needle(?= 订)"), "src/[id]/订单 1.tsx\n1:needle 订单"],
+    [search("needle("), expect.stringMatching(/^INVALID_ARGUMENTS.*\n.*unclosed group$/)],
+    [search("needle", { glob: "*.zig" }), "No matches."],
+    [search("x", { path: "none" }), "FILE_NOT_FOUND: none does not exist."],
+  ];
+  await using world = await worldOf(
+    cases.map(([step]) => step),
+    { files },
+  );
+  await world.run("Go");
+  expect(world.results).toEqual(cases.map(([, result]) => result) as string[]);
+});
+
+test("find_files", async () => {
+  const cases = {
+    "*.ts": "src/a.ts",
+    "**/*.{tsx,yml}": ".github/ci.yml\nsrc/[id]/订单 1.tsx",
+    "./src/*": "src/a.ts",
+    "src/[id]/*": "src/[id]/订单 1.tsx",
+    "src/target/": "src/target/arm.rs",
+    "node_modules/dep/*.ts": "node_modules/dep/a.ts",
+    "none/*.ts": "No files.",
+  };
+  await using world = await worldOf(Object.keys(cases).map(find), { files });
+  await world.run("Go");
+  expect(world.results).toEqual(Object.values(cases));
+});
+
+test("a search shows nothing of denied and secret files, not even that they match", async () => {
+  const secrets = {
+    "private/pin.txt": "4711\n",
+    "private/a\nopen.txt": "4711 b\n",
+    ".env": "PIN=4711\n",
+    "open.txt": "4711?\n",
+  };
+  const steps = [search("4711"), search("PIN=4"), search("PIN=5"), search("4711", { path: "private/pin.txt" })];
+  await using world = await worldOf(steps, { files: secrets });
+  await world.run(["--deny", "read_file(private/**)", "Go"]);
+  expect(world.results.slice(0, 3)).toEqual(["open.txt\n1:4711?", "No matches.", "No matches."]);
+  expect(world.results[3]).toStartWith("PERMISSION_DENIED");
+});
+
+test("max_results and ignore_dirs have an effect", async () => {
+  const config = { tools: { search: { max_results: 2, ignore_dirs: ["b"] } } };
+  await using world = await worldOf([search("x"), find("*")], {
+    config,
+    files: { "a/1": "x\nx\n", "a/2": "x", "a/3": "", "b/4": "x" },
+  });
+  await world.run("Go");
+  expect(world.results).toEqual([
+    "a/1\n1:x\n2:x\n[2 of 3 matches; narrow the pattern, path or glob]",
+    "a/1\na/2\n[2 of 3 files; narrow the pattern]",
+  ]);
+});
