@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { replaceText } from "../../../src/tools/files/replace";
 
 function edit(text: string, old_text: string, new_text: string, replace_all = false) {
