@@ -67,7 +67,7 @@ export const exportConversation = defineCommand({
   }),
 });
 
-function asMarkdown(entry: Entry): string {
+export function asMarkdown(entry: Entry): string {
   if (entry.type === "user") return `\n## You\n\n${entry.text}\n\n## BetterCode\n\n`;
   if (entry.type === "tool_result") {
     return `- ${entry.tool}(${entry.summary})${entry.ok ? "" : `: ${entry.error?.code ?? "failed"}`}\n\n`;

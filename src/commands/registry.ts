@@ -6,6 +6,7 @@ import { clear, copy, exportConversation, init } from "./conversation";
 import { findCommand, HELP, help } from "./help";
 import { act, permissionMode, plan } from "./modes";
 import { status } from "./status";
+import { tasks } from "./tasks";
 
 const statusline = defineCommand({
   name: "statusline",
@@ -33,6 +34,7 @@ const BUILT_IN = [
   // Changes
   init,
   // Delegation
+  tasks,
   // Extensions
   // The terminal
   copy,

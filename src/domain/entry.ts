@@ -3,6 +3,7 @@ import { AssistantEntry, NoteEntry, ResultEntry, UserEntry } from "./entries/mes
 import { ModelEntry, UsageEntry } from "./entries/requests";
 import { SeenEntry } from "./entries/seen";
 import { HeaderEntry, PrefixEntry, RewindEntry, TurnEndEntry } from "./entries/session";
+import { TaskEntry } from "./entries/tasks";
 
 /** One line of a session log. Building these schemas takes time, so code that runs at start-up imports types only. */
 export const Entry = Schema.Union([
@@ -15,6 +16,7 @@ export const Entry = Schema.Union([
   ResultEntry,
   UsageEntry,
   TurnEndEntry,
+  TaskEntry,
   RewindEntry,
   SeenEntry,
 ]);

@@ -5,6 +5,8 @@ export const AgentIdentity = Schema.Struct({
   id: Schema.String,
   kind: Schema.Literals(["defined", "fork", "skill", "member"]),
   role: Schema.optional(Schema.String),
+  /** Its name in its team. */
+  member: Schema.optional(Schema.String),
 });
 export type AgentIdentity = typeof AgentIdentity.Type;
 

@@ -16,7 +16,12 @@ export interface SessionSource {
   /** The log exists, and is continued. */
   readonly resumed: boolean;
   /** For a sub-agent. */
-  readonly child?: { readonly agent: AgentIdentity; readonly parent: SessionLog };
+  readonly child?: {
+    readonly agent: AgentIdentity;
+    readonly parent: SessionLog;
+    /** The parent's entries that a fork continues. They are stored in the parent's log alone. */
+    readonly inherited?: readonly Entry[];
+  };
 }
 
 export type Posted = Draft<UserEntry | NoteEntry>;
@@ -70,23 +75,25 @@ const open = Effect.fnUntraced(function* (
   const { path, resumed, child } = source;
   const id = basename(path, ".jsonl");
   const file = yield* openLogFile(path);
-  const { entries, damaged } = resumed ? yield* file.read : { entries: [], damaged: [] };
+  const { entries: own, damaged } = resumed ? yield* file.read : { entries: [], damaged: [] };
   if (damaged.length > 0) {
     yield* notify("warning", `Skipped damaged lines of ${path}: ${damaged.slice(0, 10).join(", ")}.`);
   }
 
-  let stored = entries.length;
+  const entries = [...(child?.inherited ?? []), ...own];
+  let unwritten: Entry[] | undefined = own.length === 0 ? [] : undefined;
   let transcript = Transcript.of(liveEntries(entries));
-  let bill = entries.reduce((sum, entry) => (entry.type === "usage" ? addToBill(sum, entry) : sum), EMPTY_BILL);
+  let bill = own.reduce((sum, entry) => (entry.type === "usage" ? addToBill(sum, entry) : sum), EMPTY_BILL);
   let posted: Posted[] = [];
   const emit = (event: Entry | Signal): void => events.emit(child ? { ...event, from: child.agent.id } : event);
 
   // One synchronous step, so that no other fiber comes between taking a position and writing it.
   function record(draft: Draft): Entry {
     const entry: Entry = { ...draft, seq: (entries.at(-1)?.seq ?? -1) + 1, time: Date.now() };
-    if (stored > 0 || !PREAMBLE.has(entry.type)) {
-      file.write([...entries.slice(stored), entry]);
-      stored = entries.length + 1;
+    if (unwritten && PREAMBLE.has(entry.type)) unwritten.push(entry);
+    else {
+      file.write([...(unwritten ?? []), entry]);
+      unwritten = undefined;
     }
     entries.push(entry);
     if (entry.type === "rewind") transcript = Transcript.of(liveEntries(entries));
@@ -107,7 +114,7 @@ const open = Effect.fnUntraced(function* (
     Effect.forEach([...transcript.unanswered.values()], (call) => append(unfinished(call)), { discard: true }),
   );
 
-  if (entries.length === 0) {
+  if (own.length === 0) {
     yield* append({ type: "session", version: LOG_VERSION, id, project: project.root, agent: child?.agent });
   }
   yield* closeCalls;
