@@ -1,6 +1,10 @@
-import { Context as Services, Effect, Layer, type Scope } from "effect";
+import { Context as Services, Effect, Layer, Scope } from "effect";
 import { MainAgent, makeMainAgent } from "./agent/main-agent";
 import { currentStatus } from "./agent/status";
+import { delegationLayer, subagents } from "./agent/subagents/feature";
+import { Roles } from "./agent/subagents/roles";
+import { type ChildSetup, Spawner } from "./agent/subagents/spawner";
+import { Tasks } from "./agent/subagents/tasks";
 import { environmentNote } from "./agent/system-prompt";
 import type { CommandInfo, CommandResult } from "./commands/command";
 import type { UserEntry } from "./domain/entries/messages";
@@ -18,10 +22,12 @@ import { Backgrounding } from "./services/frontend/backgrounding";
 import { Events } from "./services/frontend/events";
 import { Prompter } from "./services/frontend/prompter";
 import { instructions } from "./services/instructions/instructions";
+import { Launcher } from "./services/launcher/launcher";
 import { Lifecycle } from "./services/lifecycle/lifecycle";
 import { Permission } from "./services/permission/permission";
 import { Rulebook } from "./services/permission/rulebook";
-import { Project } from "./services/project/project";
+import { placesAt, Project } from "./services/project/project";
+import { SeenFiles } from "./services/project/seen-files";
 import { Provider } from "./services/provider/provider";
 import { Session, type SessionSource } from "./services/session/session";
 import { Outputs } from "./services/tool-registry/outputs";
@@ -75,24 +81,29 @@ const sharedLayer = (frontend: Frontend) =>
     then(Trust.layer(frontend.flags)),
     then(Config.layer(frontend.flags)),
     then(Rulebook.layer),
+    then(Roles.layer),
     // Shared by features
   );
 
 /** Built anew for each session and each sub-agent. */
-const agentLayer = (source: SessionSource) =>
+const agentLayer = (source: SessionSource, child?: ChildSetup) =>
   Session.layer(source).pipe(
     then(Lifecycle.layer),
     then(Backgrounding.layer),
     then(Outputs.layer),
-    then(Provider.layer()),
-    then(Permission.layer),
+    then(Provider.layer(child?.choice)),
+    then(child ? Permission.childLayer(child.parent, child) : Permission.layer),
     then(ToolRegistry.layer),
     then(Context.layer),
+    then(SeenFiles.layer),
+    then(Launcher.layer),
+    then(Tasks.layer),
+    then(delegationLayer),
     // Kept by features for each agent
   );
 
 /** Each adds its tools and joins the lifecycle. The order is that of the declared tools, and of the handlers. */
-const features = Effect.gen(function* () {
+const features = Effect.fnUntraced(function* (oneShot: boolean) {
   yield* environmentNote;
   // Guidance
   yield* instructions;
@@ -100,22 +111,32 @@ const features = Effect.gen(function* () {
   yield* fileTools;
   yield* shellTools;
   // Delegation
+  yield* subagents(oneShot);
   // Extensions
   // Catalog tools
   // Evidence
 });
 
+const loadUserCommand = Effect.promise(() => import("./tools/shell/user-command"));
 const loadCommands = Effect.promise(() => import("./commands/registry"));
 
 export const startApp = Effect.fnUntraced(function* (
   frontend: Frontend,
 ): Effect.fn.Return<App, UserError, Scope.Scope> {
-  const shared = yield* Layer.build(sharedLayer(frontend));
-  const openAgent = Effect.fnUntraced(function* (source: SessionSource) {
-    const services = yield* Layer.build(Layer.fresh(agentLayer(source)));
-    yield* Effect.provideContext(features, services);
-    return Services.merge(shared, services);
-  }, Effect.provideContext(shared));
+  const spawner: Spawner["Service"] = { open: (source, child) => openAgent(source, child) };
+  const shared = Services.add(yield* Layer.build(sharedLayer(frontend)), Spawner, spawner);
+
+  const openAgent = Effect.fnUntraced(function* (source: SessionSource, child?: ChildSetup) {
+    const surroundings = shared.pipe(
+      Services.add(Scope.Scope, yield* Effect.scope),
+      Services.add(Project, child?.root ? placesAt(child.root) : Services.get(shared, Project)),
+      Services.add(Prompter, child?.prompts === false ? Prompter.nobody : frontend.prompter),
+    );
+    const own = yield* Effect.provideContext(Layer.build(Layer.fresh(agentLayer(source, child))), surroundings);
+    const services = Services.merge(surroundings, own);
+    yield* Effect.provideContext(features(frontend.kind === "one-shot"), services);
+    return services;
+  });
 
   const main = yield* Effect.provideContext(makeMainAgent(openAgent), shared);
   const services = () => Services.add(main.services(), MainAgent, main.service);
@@ -131,7 +152,7 @@ export const startApp = Effect.fnUntraced(function* (
     background: inSession(Backgrounding.use(({ request }) => request)),
     command: (line) => inSession(Effect.flatMap(loadCommands, ({ runCommand }) => runCommand(line))),
     commands: inSession(Effect.flatMap(loadCommands, ({ listCommands }) => listCommands)),
-    shell: (command) => inSession(userCommand(command)),
+    shell: (command) => inSession(Effect.flatMap(loadUserCommand, ({ userCommand }) => userCommand(command))),
     setMode: (mode) => Services.get(main.services(), Permission).setMode(mode),
     status: () => Effect.runSync(inSession(currentStatus)),
     entries: () => liveEntries(Services.get(main.services(), Session).entries()),

@@ -1,10 +1,10 @@
 import { Effect, Schema } from "effect";
 import type { UserError } from "../../domain/errors";
 import type { PermissionMode } from "../../domain/flags";
-import { ourToolName } from "../../domain/tool-aliases";
 import { decodeDocument, refuseAt } from "../../services/config/document";
 import type { Markdown } from "../../services/config/front-matter";
 import type { DefinitionFile } from "../../services/definitions/discover";
+import { ToolList, toolNames } from "../../services/definitions/tool-names";
 
 export interface Role {
   readonly name: string;
@@ -26,20 +26,20 @@ export interface Role {
 
 const DEFAULT_STEPS = 50;
 
-const ToolList = Schema.optionalKey(Schema.Union([Schema.Array(Schema.String), Schema.String]));
+const Tools = Schema.optionalKey(ToolList);
 
 const Common = {
   name: Schema.optionalKey(Schema.String.check(Schema.isPattern(/^[\p{L}\p{N}][\p{L}\p{N}_:.-]{0,63}$/u))),
   description: Schema.NonEmptyString,
-  tools: ToolList,
+  tools: Tools,
   isolation: Schema.optionalKey(Schema.Literals(["none", "worktree"])),
   background: Schema.optionalKey(Schema.Boolean),
 };
 
 const OurRole = Schema.Struct({
   ...Common,
-  disallowed_tools: ToolList,
-  background_tools: ToolList,
+  disallowed_tools: Tools,
+  background_tools: Tools,
   model: Schema.optionalKey(Schema.Literals(["inherit", "haiku", "sonnet", "opus"])),
   max_iterations: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 1, maximum: 1000 }))),
   permission_mode: Schema.optionalKey(Schema.Literals(["strict", "default", "allow"])),
@@ -48,7 +48,7 @@ const OurRole = Schema.Struct({
 /** Claude Code's format. The keys that have no meaning here are passed over. */
 const ForeignRole = Schema.Struct({
   ...Common,
-  disallowedTools: ToolList,
+  disallowedTools: Tools,
   model: Schema.optionalKey(Schema.String),
   maxTurns: Schema.optionalKey(Schema.Int.check(Schema.isGreaterThan(0))),
   permissionMode: Schema.optionalKey(Schema.String),
@@ -62,7 +62,7 @@ export const parseRole = Effect.fnUntraced(function* (
     name: fields.name ?? file.name,
     description: fields.description,
     instructions: body.trim(),
-    tools: toolNames(fields.tools),
+    tools: namesIn(fields.tools),
     model: /haiku|sonnet|opus/i.exec(fields.model ?? "")?.[0].toLowerCase(),
     background: fields.background,
     worktree: fields.isolation === "worktree",
@@ -72,7 +72,7 @@ export const parseRole = Effect.fnUntraced(function* (
     const fields = yield* decodeDocument(frontMatter, ForeignRole, { unknownKeys: "ignore" });
     return {
       ...common(fields),
-      disallowedTools: toolNames(fields.disallowedTools),
+      disallowedTools: namesIn(fields.disallowedTools),
       maxSteps: fields.maxTurns ?? DEFAULT_STEPS,
       planning: fields.permissionMode === "plan",
     };
@@ -81,17 +81,14 @@ export const parseRole = Effect.fnUntraced(function* (
   if (!body.trim()) return yield* refuseAt(frontMatter, [], "the role's instructions must follow the front matter");
   return {
     ...common(fields),
-    disallowedTools: toolNames(fields.disallowed_tools),
-    backgroundTools: toolNames(fields.background_tools),
+    disallowedTools: namesIn(fields.disallowed_tools),
+    backgroundTools: namesIn(fields.background_tools),
     maxSteps: fields.max_iterations ?? DEFAULT_STEPS,
     mode: fields.permission_mode,
   };
 });
 
-/** A list or a line of names. `Bash(git *)` names the tool: the rules decide what it may run. */
-function toolNames(list: string | readonly string[] | undefined): string[] | undefined {
-  if (list === undefined) return undefined;
-  const line = typeof list === "string" ? list : list.join(",");
-  const names = line.replace(/\([^)]*\)/g, "").match(/[^\s,]+/g) ?? [];
-  return names.includes("*") ? undefined : names.map(ourToolName);
+function namesIn(list: ToolList | undefined): string[] | undefined {
+  const names = list === undefined ? undefined : toolNames(list);
+  return names?.includes("*") ? undefined : names;
 }

@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { Effect, Semaphore } from "effect";
 import { messageOf } from "../../domain/errors";
 import { git, GitError, type GitOptions } from "../../host/git";
-import { REBUILDABLE } from "../../services/checkpoint/rebuildable";
+import { isRebuildable } from "../../domain/rebuildable";
 import type { Project } from "../../services/project/project";
 import type { Workplace } from "./job";
 
@@ -75,7 +75,7 @@ export const commitAll = Effect.fnUntraced(function* (path: string, message: str
 export const removeIfSpent = Effect.fnUntraced(function* (project: Places, { path, branch }: Worktree, elsewhere: string) {
   const status = yield* ownGit(path, ["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal"]);
   const isDisposable = (line: string): boolean =>
-    line.startsWith("!! ") && line.slice(3).split("/").some((name) => name === ".bettercode" || REBUILDABLE.has(name));
+    line.startsWith("!! ") && line.slice(3).split("/").some((name) => name === ".bettercode" || isRebuildable(name));
   if (!status.split("\0").filter(Boolean).every(isDisposable)) return false;
   if (yield* ownGit(path, ["rev-list", "--max-count=1", "HEAD", branch, "--not", elsewhere, "--"])) return false;
   yield* ownGit(project.root, ["worktree", "remove", "--force", path]);
