@@ -28,7 +28,9 @@ export const tasks = defineCommand({
     if (id === undefined && action === undefined) {
       const kept = (yield* Config).settings.subagents.retained_tasks;
       const all = [...known.values()];
-      const data = all.filter((task, at) => !task.end || at >= all.length - kept).map((task) => facts(task, session.entries()));
+      const data = all
+        .filter((task, at) => !task.end || at >= all.length - kept)
+        .map((task) => facts(task, session.entries()));
       if (!data[0]) return { ...says("No task has been delegated in this session."), data };
       const table: Display = { kind: "table", columns: Object.keys(data[0]), rows: data.map(Object.values) };
       return { panel: { title: "Tasks", blocks: [table] }, data };
@@ -42,7 +44,10 @@ export const tasks = defineCommand({
     }
     const data = facts(task, session.entries());
     const text = action === "transcript" ? yield* transcriptOf(task) : (task.end?.report ?? "");
-    const blocks: Display[] = [{ kind: "fields", fields: Object.entries(data) }, { kind: "markdown", text }];
+    const blocks: Display[] = [
+      { kind: "fields", fields: Object.entries(data) },
+      { kind: "markdown", text },
+    ];
     return { panel: { title: `Task ${id}`, blocks }, data };
   }),
 });

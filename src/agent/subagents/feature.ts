@@ -86,7 +86,9 @@ export const subagents = Effect.fnUntraced(function* (oneShot: boolean) {
       if (!oneShot) return undefined;
       if (tasks.running().length > 0) session.signal({ type: "activity", what: "waiting_for_tasks" });
       yield* tasks.idle;
-      return session.hasPosted((posted) => posted.type === "note" && posted.kind === RESULT_NOTE) ? "continue" : undefined;
+      return session.hasPosted((posted) => posted.type === "note" && posted.kind === RESULT_NOTE)
+        ? "continue"
+        : undefined;
     }),
   });
 });

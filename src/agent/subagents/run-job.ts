@@ -37,7 +37,10 @@ export function describeJob(id: string, job: Job, parent: SessionLog): Draft<Tas
 }
 
 /** Runs the one loop with a sub-agent's layers. However that ends, the parent's log gets a report. */
-export const runJob = Effect.fnUntraced(function* (job: Job, task: LiveTask): Effect.fn.Return<void, never, RunServices> {
+export const runJob = Effect.fnUntraced(function* (
+  job: Job,
+  task: LiveTask,
+): Effect.fn.Return<void, never, RunServices> {
   const parent = yield* Session;
   const { settings } = yield* Config;
   const { agent, log } = task.entry;
@@ -47,10 +50,23 @@ export const runJob = Effect.fnUntraced(function* (job: Job, task: LiveTask): Ef
   let ownEntries = (): readonly Entry[] => [];
 
   const work = Effect.gen(function* () {
-    const about = workplace && (yield* Effect.uninterruptible(Effect.tap(workplace.enter, Effect.sync(() => (entered = true)))));
+    const about =
+      workplace &&
+      (yield* Effect.uninterruptible(
+        Effect.tap(
+          workplace.enter,
+          Effect.sync(() => (entered = true)),
+        ),
+      ));
     const services = yield* (yield* Spawner).open(
       { path: log, resumed: existsSync(log), child: { agent, parent, inherited } },
-      { choice: yield* modelFor(job), root: workplace?.root, parent: yield* Permission, mode: job.mode, prompts: job.kind === "skill" },
+      {
+        choice: yield* modelFor(job),
+        root: workplace?.root,
+        parent: yield* Permission,
+        mode: job.mode,
+        prompts: job.kind === "skill",
+      },
     );
     const session = Services.get(services, Session);
     const permission = Services.get(services, Permission);
@@ -73,11 +89,14 @@ export const runJob = Effect.fnUntraced(function* (job: Job, task: LiveTask): Ef
   const refused = [...new Set(entries.filter(lackedApproval).map(({ tool, summary }) => `${tool}(${summary})`))];
   const outcome: Outcome = { reason, answer: finalAnswer(entries), refused };
   const left = workplace && entered ? workplace.leave(outcome) : Effect.succeed("");
-  const place = yield* Effect.catch(left, (error) => Effect.succeed(`Its work is in ${workplace?.root}. ${error.message}`));
+  const place = yield* Effect.catch(left, (error) =>
+    Effect.succeed(`Its work is in ${workplace?.root}. ${error.message}`),
+  );
   const report = [
     (yield* Outputs).bound(outcome.answer),
     reason === "interrupted" ? "It was stopped before it finished." : message,
-    refused.length > 0 && `Refused for want of approval, which you can ask for by making the call: ${refused.join(", ")}`,
+    refused.length > 0 &&
+      `Refused for want of approval, which you can ask for by making the call: ${refused.join(", ")}`,
     place,
   ];
 
@@ -94,7 +113,10 @@ export const runJob = Effect.fnUntraced(function* (job: Job, task: LiveTask): Ef
 /** The entries that made the parent's latest request: all that came before the reply to it. */
 function lastRequestOf(parent: SessionLog): Entry[] {
   const entries = liveEntries(parent.entries());
-  return entries.slice(0, entries.findLastIndex(({ type }) => type === "assistant"));
+  return entries.slice(
+    0,
+    entries.findLastIndex(({ type }) => type === "assistant"),
+  );
 }
 
 /** A provider's name or a tier. A tier that is not set up falls to the parent's model. */

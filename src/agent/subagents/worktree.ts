@@ -72,10 +72,18 @@ export const commitAll = Effect.fnUntraced(function* (path: string, message: str
 });
 
 /** Removes a worktree and its branch if all that they hold is also in `elsewhere`. False when it is kept. */
-export const removeIfSpent = Effect.fnUntraced(function* (project: Places, { path, branch }: Worktree, elsewhere: string) {
+export const removeIfSpent = Effect.fnUntraced(function* (
+  project: Places,
+  { path, branch }: Worktree,
+  elsewhere: string,
+) {
   const status = yield* ownGit(path, ["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal"]);
   const isDisposable = (line: string): boolean =>
-    line.startsWith("!! ") && line.slice(3).split("/").some((name) => name === ".bettercode" || isRebuildable(name));
+    line.startsWith("!! ") &&
+    line
+      .slice(3)
+      .split("/")
+      .some((name) => name === ".bettercode" || isRebuildable(name));
   if (!status.split("\0").filter(Boolean).every(isDisposable)) return false;
   if (yield* ownGit(path, ["rev-list", "--max-count=1", "HEAD", branch, "--not", elsewhere, "--"])) return false;
   yield* ownGit(project.root, ["worktree", "remove", "--force", path]);
