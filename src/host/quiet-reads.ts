@@ -18,3 +18,13 @@ export function smallText(path: string): string {
     return "";
   }
 }
+
+/** Changes whenever the file or the folder's list of names does. Empty if it is not there. */
+export function stampOf(path: string): string {
+  try {
+    const stat = statSync(path, { throwIfNoEntry: false });
+    return stat ? `${stat.ino} ${stat.ctimeMs} ${stat.size}` : "";
+  } catch {
+    return "";
+  }
+}

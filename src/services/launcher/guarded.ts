@@ -1,7 +1,7 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { findUpward, realPath } from "../../host/paths";
-import { namesIn, smallText } from "../../host/quiet-reads";
+import { namesIn, smallText, stampOf } from "../../host/quiet-reads";
 import type { Project } from "../project/project";
 
 /** Where git keeps the repository, also for a linked worktree or a submodule, whose `.git` is a file. */
@@ -59,9 +59,4 @@ export class Guarded {
       .filter((line) => RUNS_CODE.test(line));
     return new Map([...files.map((path) => [path, stampOf(path)] as const), [config, programs.join("\n")]]);
   }
-}
-
-function stampOf(path: string): string {
-  const stat = existsSync(path) ? lstatSync(path) : undefined;
-  return stat ? `${stat.ino} ${stat.ctimeMs} ${stat.size}` : "";
 }

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { Context, Effect, Layer } from "effect";
 import { headAndTail } from "../../domain/head-and-tail";
 import { Project } from "../project/project";
+import { Secrets } from "../secrets/secrets";
 import { Session } from "../session/session";
 
 /** The most characters of one result. A tool that pages keeps its pages under it. */
@@ -26,8 +27,10 @@ export class Outputs extends Context.Service<
     Effect.gen(function* () {
       const project = yield* Project;
       const session = yield* Session;
+      const secrets = yield* Secrets;
 
-      function save(text: string): string | undefined {
+      function save(original: string): string | undefined {
+        const text = secrets.hide(original);
         try {
           // Named by content, so that the same output makes the same result, and a resumed session overwrites nothing.
           const path = project.statePath("context", session.id, `${Bun.hash.xxHash64(text).toString(36)}.txt`);
@@ -38,7 +41,10 @@ export class Outputs extends Context.Service<
         }
       }
 
-      function cut(text: string, original: string): string {
+      function cut(whole: string, original: string): string {
+        // Half a secret could not be recognised later.
+        const text = secrets.hide(whole);
+        if (text.length <= KEPT.head + KEPT.tail) return text;
         const { head, tail } = headAndTail(text, KEPT);
         const path = save(original);
         const where = path ? `full output: ${path}` : "the project is not writable, so they were not saved";
