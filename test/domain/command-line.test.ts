@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseCommandLine } from "../../src/domain/command-line";
 
 const parse = (line: string) => parseCommandLine(line.split(" "));

@@ -99,7 +99,10 @@ function follow(issue: SchemaIssue.Issue, keys: Keys, ast: SchemaAST.AST | undef
         problem: ast ? `Missing. Add ${accepted(ast)}.` : "Missing. Add it.",
       };
     case "InvalidType":
-      return { keys, problem: `Expected ${accepted(issue.ast)}.` };
+      return {
+        keys,
+        problem: `Expected ${accepted(issue.ast)}.${issue.ast._tag === "String" ? " Put it in quotes." : ""}`,
+      };
     default: {
       const problem = SchemaIssue.makeFormatterDefault()(issue).replace(
         "a value with a length of at least 1",
@@ -125,7 +128,7 @@ function accepted(ast: SchemaAST.AST): string {
     case "Arrays":
       return "a list";
     case "String":
-      return "text (in quotes, if it looks like a number)";
+      return "text";
     case "Number":
       return "a number";
     case "Boolean":

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { Effect, Result, Schema } from "effect";
 import { errnoOf, messageOf, UserError } from "../../domain/errors";
+import { decodeText } from "../../host/text-file";
 
 /** A YAML or JSON file that a person wrote, parsed and not yet checked. */
 export interface Document {
@@ -38,7 +39,7 @@ export function readDocument(path: string): Effect.Effect<Document | undefined, 
   return Effect.flatMap(readText(path), (text) => (text === undefined ? Effect.undefined : parseDocument(path, text)));
 }
 
-/** A small UTF-8 file, without its BOM and with `\n` line ends. Gives nothing when there is no such file. */
+/** A small text file, without its BOM and with `\n` line ends. Gives nothing when there is no such file. */
 export function readText(path: string): Effect.Effect<string | undefined, UserError> {
   return Effect.suspend(() => {
     const refuse = (problem: string): Effect.Effect<never, UserError> =>
@@ -48,14 +49,12 @@ export function readText(path: string): Effect.Effect<string | undefined, UserEr
       if (!stats) return Effect.undefined;
       if (!stats.isFile()) return refuse("is not a plain file. Remove or rename it.");
       if (stats.size > MAX_BYTES) return refuse("is larger than 1 MB. Shorten it.");
-      return Effect.succeed(
-        new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, "\n"),
-      );
+      return Effect.mapBoth(decodeText(readFileSync(path), path), {
+        onSuccess: ({ text }) => text.replace(/\r\n?/g, "\n"),
+        onFailure: () => new UserError({ message: `${path} is not text. Save it as UTF-8.` }),
+      });
     } catch (error) {
-      if (errnoOf(error) === "ENOTDIR") return Effect.undefined;
-      return refuse(
-        error instanceof TypeError ? "is not UTF-8. Save it as UTF-8." : `cannot be read: ${messageOf(error)}`,
-      );
+      return errnoOf(error) === "ENOTDIR" ? Effect.undefined : refuse(`cannot be read: ${messageOf(error)}`);
     }
   });
 }

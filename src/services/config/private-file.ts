@@ -1,18 +1,16 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Effect } from "effect";
 import { messageOf, UserError } from "../../domain/errors";
-import { realPath } from "../../host/paths";
+import { writeAtomically } from "../../host/atomic-write";
 
 /** Replaces a file whole, with one that only the user can read. */
 export function writePrivate(path: string, text: string): Effect.Effect<void, UserError> {
   return Effect.try({
     try() {
-      const target = realPath(path);
-      const draft = `${target}.${process.pid}.tmp`;
-      mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-      writeFileSync(draft, text, { mode: 0o600 });
-      renameSync(draft, target);
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      if (existsSync(path)) chmodSync(path, 0o600);
+      writeAtomically(path, text, 0o600);
     },
     catch: (error) => new UserError({ message: `Cannot save ${path}: ${messageOf(error)}` }),
   });

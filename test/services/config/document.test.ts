@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { Effect, Schema } from "effect";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { stringify } from "yaml";
 import { expandVariables } from "../../../src/domain/variables";
 import { decodeDocument, parseDocument } from "../../../src/services/config/document";
