@@ -33,11 +33,7 @@ function chosenTargets(): readonly Target[] {
 }
 
 const targets = chosenTargets();
-// A fresh install, because Bun's install script moves this machine's runtime out of its package.
-rmSync(join(ROOT, "node_modules", "@oven"), { recursive: true, force: true });
-await Bun.$`${process.execPath} install --frozen-lockfile --ignore-scripts --os=${"*"} --cpu=${"*"} --libc=${"*"}`.cwd(
-  ROOT,
-);
+await Bun.$`${process.execPath} install --frozen-lockfile ${["--os=*", "--cpu=*", "--libc=*"]}`.cwd(ROOT);
 for (const folder of [OUTPUT, STAGING]) rmSync(folder, { recursive: true, force: true });
 mkdirSync(OUTPUT, { recursive: true });
 

@@ -1,4 +1,6 @@
-import type { CompileOptions } from "../executable";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type CompileOptions, ROOT } from "../executable";
 
 export const TARGETS = [
   "linux-x64",
@@ -17,9 +19,11 @@ const suffix = (target: Target): string => (target.startsWith("windows") ? ".exe
 
 /** The runtime comes from a package that the lock file pins, not from a download at build time. */
 export function compileOptions(target: Target): Required<CompileOptions> {
-  const runtime = `node_modules/@oven/bun-${target.replace("arm64", "aarch64")}/bin/bun${suffix(target)}`;
+  const runtime = join(ROOT, `node_modules/@oven/bun-${target.replace("arm64", "aarch64")}/bin/bun${suffix(target)}`);
+  // Bun's install script moves this machine's runtime out of its package. For that one, Bun copies itself.
+  const from = existsSync(runtime) ? [`--compile-executable-path=${runtime}`] : [];
   return {
     libc: target.endsWith("musl") ? "musl" : "glibc",
-    flags: [`--target=bun-${target}`, `--compile-executable-path=${runtime}`],
+    flags: [`--target=bun-${target}`, ...from],
   };
 }
