@@ -38,8 +38,10 @@ export function parseStrictly(
   }
 }
 
-export function jsonError(path: string, error: unknown): UserError {
-  const line = error instanceof Error && "line" in error ? `:${String(error.line)}` : "";
+/** Bun's parser gives no position, but nearly all that is not JSON is not YAML either. */
+export function jsonError(path: string, text: string, error: unknown): UserError {
+  const [fault] = parseDocument(text.replace(/(^|\s)\/\/.*/g, ""), { schema: "json" }).errors;
+  const line = fault?.linePos ? `:${fault.linePos[0].line}` : "";
   const problem = messageOf(error).replace(/^JSONC Parse error: | but found .*/gs, "");
   return new UserError({
     message: `${path}${line}: Not valid JSON. ${problem}.`,

@@ -70,7 +70,7 @@ export function parseDocument(path: string, text: string): Effect.Effect<Documen
         return Effect.succeed({ path, text, data: data ?? {} });
       }
     } catch (error) {
-      if (json) return Effect.flatMap(explanations, ({ jsonError }) => Effect.fail(jsonError(path, error)));
+      if (json) return Effect.flatMap(explanations, ({ jsonError }) => Effect.fail(jsonError(path, text, error)));
     }
     return Effect.flatMap(explanations, ({ parseStrictly }) => parseStrictly(path, text));
   });

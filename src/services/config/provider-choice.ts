@@ -67,10 +67,11 @@ export const makeProviderChoice = Effect.fnUntraced(function* (
   const endpoint = Effect.fnUntraced(
     function* (choice: ModelChoice = {}) {
       if (choice.provider) return yield* reach(yield* named(choice.provider), choice);
-      const mapped = valueAt(settings.agent_models, [choice.model ?? ""]);
-      if (typeof mapped === "string") return yield* reach(yield* named(mapped), { effort: choice.effort });
+      const effort = choice.effort ?? flags.effort;
+      const mapped = valueAt(settings.agent_models, [choice.model ?? (wanted ? "" : (flags.model ?? ""))]);
+      if (typeof mapped === "string") return yield* reach(yield* named(mapped), { effort });
       first ??= yield* wanted ? named(wanted) : candidates.length > 0 ? pick(candidates) : setUp(known, flags);
-      return yield* reach(first, { model: choice.model ?? flags.model, effort: choice.effort ?? flags.effort });
+      return yield* reach(first, { model: choice.model ?? flags.model, effort });
     },
     Effect.provideContext(services),
     Semaphore.makeUnsafe(1).withPermit,

@@ -70,6 +70,7 @@ test.each([
     ".bettercode/hooks.yaml": hooks('cat README.md && sh "$PWD/my scripts/check.sh"'),
     ".mcp.json": { mcpServers: { a: { command: "node", args: ["./tools/server.js"] } } },
     ".bettercode/skills/s/tools/a.tool.yaml": "name: a",
+    ".bettercode/skills/s/SKILL.md": "Use it.",
   };
   await using world = await startWorld({ files: { ...files, ...(!path.includes(".yaml") && { [path]: "before" }) } });
   await world.run("trust");
