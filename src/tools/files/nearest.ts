@@ -9,7 +9,7 @@ export function nearestText(text: string, wanted: string): string | undefined {
   const wantedLines = wanted.trim().split("\n");
   const whole = new Set(wantedLines.map((line) => line.trim()));
   const words = new Set(wordsOf(wanted));
-  const lines = text.split("\n");
+  const lines = text.replace(/\n$/, "").split("\n");
   const scores = lines.map((line) => {
     const clipped = line.slice(0, MAX_LINE_LENGTH).trim();
     const lengths = [...new Set(wordsOf(clipped))].map((word) => (words.has(word) ? word.length : -word.length / 4));
