@@ -3,6 +3,7 @@ import type { UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
 import type { Endpoint, ModelChoice } from "../../domain/model";
 import { expandVariables } from "../../domain/variables";
+import { keepLoopbackOffProxy } from "../../host/proxy";
 import type { Events } from "../frontend/events";
 import type { Prompter } from "../frontend/prompter";
 import { Project } from "../project/project";
@@ -51,6 +52,7 @@ const SHORTEST_KEY = 8;
 const make = Effect.fnUntraced(function* (
   flags: Flags,
 ): Effect.fn.Return<Config["Service"], UserError, Needs | Scope.Scope> {
+  keepLoopbackOffProxy();
   const { settings, files } = yield* loadSettings(yield* Project, flags, (yield* Trust).trusted());
   const { providers, endpoint, localKeys } = yield* makeProviderChoice(settings, files, flags);
   return {

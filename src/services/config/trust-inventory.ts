@@ -4,7 +4,8 @@ import { Effect } from "effect";
 import { isWithin } from "../../domain/access";
 import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
-import { discover, entriesOf, type Locations } from "../definitions/discover";
+import { discover, entriesOf } from "../definitions/discover";
+import { ROLE_LOCATIONS, SKILL_LOCATIONS } from "../definitions/locations";
 import { readInstructions, sessionFiles } from "../instructions/instruction-files";
 import type { Project } from "../project/project";
 import { isMapping, readDocument, readText, valueAt } from "./document";
@@ -24,17 +25,6 @@ export interface Power {
   /** Trust lapses when one of these changes. */
   readonly stamps: Readonly<Record<string, string>>;
 }
-
-const SKILLS: Locations = {
-  folder: "skills",
-  entry: "SKILL.md",
-  foreign: [
-    { path: ".agents/skills", layout: "folders" },
-    { path: ".claude/skills", layout: "folders" },
-    { path: ".claude/commands", layout: "tree" },
-  ],
-};
-const ROLES: Locations = { folder: "agents", entry: "AGENT.md", foreign: [{ path: ".claude/agents", layout: "tree" }] };
 
 const WIDENING = /^\W*(allowed[-_]tools\b|permission_?mode\W+(allow|bypass|accept)).*(\n[ -].*)*/gim;
 const COMMAND_KEYS = new Set(["command", "args", "verify", "validation_commands"]);
@@ -83,7 +73,9 @@ export const powersOf = Effect.fnUntraced(function* (
     if (allowing.length > 0) add(path, "allow rules", allowing);
   }
 
-  for (const { path, folder, inProject, foreign } of [SKILLS, ROLES].flatMap((kind) => discover(project, kind))) {
+  for (const { path, folder, inProject, foreign } of [SKILL_LOCATIONS, ROLE_LOCATIONS].flatMap((kind) =>
+    discover(project, kind),
+  )) {
     if (!inProject) continue;
     const real = realPath(path);
     if (!isWithin(root, real) || !/\.md$/i.test(real)) add(path, "a link", { "links to": real });
