@@ -18,7 +18,7 @@ function install() {
 const [action, ...args] = process.argv.slice(2);
 install();
 const bun = findBun();
-prepare(bun, ["scripts/build.ts", "--if-stale"]);
+prepare(bun, ["build.ts", "--if-stale"]);
 if (action === "start") {
   // Package managers run scripts in the package's folder, and note where they were called from.
   const cwd = process.env.INIT_CWD ?? process.env.npm_config_local_prefix;

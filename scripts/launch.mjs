@@ -13,5 +13,5 @@ if (!bun) {
 }
 const installation = createHash("sha256").update(root).digest("hex").slice(0, 12);
 const executable = join(homedir(), ".bettercode", "builds", installation, `bettercode${exe}`);
-prepare(bun, ["scripts/build.ts", "--if-stale", "--outfile", executable]);
+prepare(bun, ["build.ts", "--if-stale", "--outfile", executable]);
 handOver(executable, process.argv.slice(2));

@@ -1,5 +1,7 @@
+// `bun run build` finds this file by its name. A script called "build" in package.json would make npm prepare the
+// package when it installs from a git URL, and with --global that fails.
 import { parseArgs } from "node:util";
-import { build } from "./executable";
+import { build } from "./scripts/executable";
 
 const { values } = parseArgs({ options: { "if-stale": { type: "boolean" }, outfile: { type: "string" } } });
 
