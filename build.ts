@@ -1,12 +1,9 @@
 // `bun run build` finds this file by its name. A script called "build" in package.json would make npm prepare the
 // package when it installs from a git URL, and with --global that fails.
-import { parseArgs } from "node:util";
 import { build } from "./scripts/executable";
 
-const { values } = parseArgs({ options: { "if-stale": { type: "boolean" }, outfile: { type: "string" } } });
-
 try {
-  build({ onlyIfStale: values["if-stale"] === true, outfile: values.outfile });
+  build({ onlyIfStale: process.argv.includes("--if-stale") });
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
   process.exit(1);

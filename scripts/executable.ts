@@ -34,23 +34,23 @@ export function compile(outfile: string, { libc = hostLibc(), flags = [] }: Comp
 }
 
 /** Builds the executable for this machine. Safe to call from several processes at once, and while it runs. */
-export function build({ onlyIfStale, outfile = EXECUTABLE }: { onlyIfStale: boolean; outfile?: string }): void {
-  const staging = join(dirname(outfile), "staging");
+export function build({ onlyIfStale }: { onlyIfStale: boolean }): void {
+  const staging = join(dirname(EXECUTABLE), "staging");
   mkdirSync(staging, { recursive: true });
   using lock = new Database(join(staging, "lock"));
   lock.run("PRAGMA busy_timeout = 600000; BEGIN EXCLUSIVE");
-  if (onlyIfStale && !isStale(outfile)) return;
+  if (onlyIfStale && !isStale()) return;
 
   const started = new Date();
-  const staged = join(staging, basename(outfile));
+  const staged = join(staging, basename(EXECUTABLE));
   compile(staged);
   // A source saved during the build must count as newer.
   utimesSync(staged, started, started);
-  renameSync(staged, outfile);
+  renameSync(staged, EXECUTABLE);
 }
 
-function isStale(executable: string): boolean {
-  const built = statSync(executable, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+function isStale(): boolean {
+  const built = statSync(EXECUTABLE, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return SOURCES.map((source) => join(ROOT, source)).some((path) => existsSync(path) && changedSince(path, built));
 }
 
