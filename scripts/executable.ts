@@ -16,6 +16,8 @@ const FLAGS = [
   "--format=esm",
   // Without splitting, a module behind an import() that is never taken still costs time and memory.
   "--splitting",
+  // Leaves out 70 MB of Bun's own tools, and BUN_BE_BUN with them. A user's script still finds every Node module.
+  "--trim",
   // Otherwise a cloned repository's .env is read and its bunfig.toml preload is run.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",

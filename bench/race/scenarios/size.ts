@@ -4,7 +4,7 @@ import { defineScenario, MB } from "./scenario";
 export const size = defineScenario({
   name: "size",
   defaultRuns: 1,
-  metrics: { installedMb: { label: "installed, MB", target: { value: 200 } } },
+  metrics: { installedMb: { label: "installed, MB", target: { value: 130 } } },
 
   async run({ contender }) {
     const du = Bun.spawnSync(["du", "--bytes", "--total", "--summarize", "--dereference-args", ...contender.installed]);
