@@ -18,6 +18,8 @@ const FLAGS = [
   "--splitting",
   // Leaves out 70 MB of Bun's own tools, and BUN_BE_BUN with them. A user's script still finds every Node module.
   "--trim",
+  // Most code runs too few times to repay compiling it. Waiting longer saves a third of the CPU time of a short run.
+  "--compile-jit-policy=32",
   // Otherwise a cloned repository's .env is read and its bunfig.toml preload is run.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
