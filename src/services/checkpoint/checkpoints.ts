@@ -1,0 +1,134 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Context, Effect, Layer, Scope, Semaphore } from "effect";
+import { mayChangeFiles } from "../../domain/access";
+import { messageOf, UserError } from "../../domain/errors";
+import { Events } from "../frontend/events";
+import { Lifecycle } from "../lifecycle/lifecycle";
+import { Permission } from "../permission/permission";
+import { Project } from "../project/project";
+import { Session } from "../session/session";
+import type { Surroundings } from "./bracket";
+import type { Turn } from "./journal";
+import type { Recorder } from "./recorder";
+import type { TurnChanges } from "./turn-changes";
+
+const loadRecorder = Effect.promise(() => import("./recorder"));
+const loadBracket = Effect.promise(() => import("./bracket"));
+const loadChanges = Effect.promise(() => import("./turn-changes"));
+
+/** The project's snapshots. Nothing is loaded or opened until something needs it. */
+export class Checkpoints extends Context.Service<
+  Checkpoints,
+  Surroundings & {
+    /** The main agent's latest turn, to which the changes of every agent belong. */
+    turn: Turn | undefined;
+    /** The recorder, if it is open already. */
+    opened(): Recorder | undefined;
+    /** Works with an up-to-date journal. Gives nothing when the project has none. */
+    use<A, E, R>(work: (recorder: Recorder) => Effect.Effect<A, E, R>): Effect.Effect<A | undefined, E | UserError, R>;
+    /** Of that session's latest turn that changed files and is not undone. */
+    changes(session: string): Effect.Effect<TurnChanges>;
+  }
+>()("bettercode/services/checkpoint/Checkpoints") {
+  static readonly layer = Layer.effect(
+    Checkpoints,
+    Effect.gen(function* () {
+      const places = yield* Project;
+      const events = yield* Events;
+      // Made in this order, so that work in the background ends before the store closes.
+      const storeScope = yield* Scope.fork(yield* Effect.scope);
+      const scope = yield* Scope.fork(yield* Effect.scope);
+      const folder = join(places.userFolder, "snapshots", places.key);
+      let opened: Recorder | undefined;
+      const open = Effect.gen(function* () {
+        return (opened ??= yield* Scope.provide((yield* loadRecorder).Recorder.open(places, folder), storeScope));
+      });
+      const unusable = (defect: unknown): UserError =>
+        new UserError({
+          message: `Cannot use the snapshots in ${folder}: ${messageOf(defect)}. Check free space, or delete that folder to start afresh.`,
+        });
+
+      const service: Checkpoints["Service"] = {
+        places,
+        folder,
+        scope,
+        turn: undefined,
+        recorder: Semaphore.makeUnsafe(1).withPermit(open),
+        opened: () => opened,
+        warn: (text) => events.emit({ type: "notice", level: "warning", text }),
+        use: (work) =>
+          Effect.suspend(() =>
+            existsSync(folder) ? Effect.tap(service.recorder, (it) => it.catchUp()) : Effect.undefined,
+          ).pipe(
+            Effect.flatMap((recorder) => (recorder ? work(recorder) : Effect.undefined)),
+            Effect.catchDefect((defect) => Effect.fail(unusable(defect))),
+          ),
+        changes: (session) =>
+          Effect.suspend(() =>
+            !opened && service.turn?.session === session
+              ? Effect.undefined
+              : service.use(({ store }) =>
+                  Effect.map(loadChanges, (it) => it.turnChanges(store, session, service.turn)),
+                ),
+          ).pipe(Effect.match({ onSuccess: (found) => found ?? NO_CHANGES, onFailure: () => NO_CHANGES })),
+      };
+      return service;
+    }),
+  );
+}
+
+const NO_CHANGES: TurnChanges = { current: false, files: [] };
+
+/** A reply that takes this long has time to spare for the first snapshot. */
+const IDLE_MS = 150;
+
+/** Brackets each call that can change files. An agent in a worktree of its own has git for that. */
+export const snapshots = Effect.gen(function* () {
+  const checkpoints = yield* Checkpoints;
+  if ((yield* Project).root !== checkpoints.places.root) return;
+  const session = yield* Session;
+  const permission = yield* Permission;
+  const lifecycle = yield* Lifecycle;
+  const turnOf = (title: string): Turn => ({ started: Date.now(), session: session.id, title, kind: "work" });
+
+  yield* lifecycle.join({
+    beforeCall: (call) =>
+      call.accesses.some(({ kind }) => kind === "write")
+        ? Effect.map(loadBracket, ({ unrestorable }) => unrestorable(call, checkpoints.places))
+        : Effect.undefined,
+    aroundCall: (call, run) =>
+      call.accesses.some(mayChangeFiles)
+        ? Effect.flatMap(loadBracket, ({ bracket }) =>
+            bracket(checkpoints, (checkpoints.turn ??= turnOf(call.tool)), call, run),
+          )
+        : run,
+  });
+  if (session.child) return;
+
+  let warmed = false;
+  let idle: Timer | undefined;
+  const warm = (): void => {
+    warmed = true;
+    const first = Effect.flatMap(checkpoints.recorder, (recorder) => recorder.prepare());
+    Effect.runFork(Effect.forkIn(Effect.ignoreCause(first), checkpoints.scope));
+  };
+  const stopWaiting = Effect.sync(() => clearTimeout(idle));
+
+  yield* lifecycle.join({
+    sessionStart: () => Effect.sync(() => (checkpoints.turn = undefined)),
+    turnStart({ text }) {
+      checkpoints.turn = turnOf(text.trim().slice(0, 100));
+      if (!session.resumed && !checkpoints.opened()) return Effect.void;
+      return Effect.ignore(
+        checkpoints.use((recorder) => Effect.map(loadChanges, (it) => it.tellOfUndo(recorder, session))),
+      );
+    },
+    beforeRequest: () =>
+      Effect.sync(() => {
+        if (!warmed && !permission.planning()) idle = setTimeout(warm, IDLE_MS);
+      }),
+    afterReply: () => stopWaiting,
+    turnEnd: () => Effect.andThen(stopWaiting, Effect.ignoreCause(checkpoints.opened()?.endTurn() ?? Effect.void)),
+  });
+});
