@@ -41,5 +41,5 @@ function collapseRuns(lines: readonly string[]): string[] {
 
 /** The steps of one progress bar have the same shape. Any other line is its own. */
 function shapeOf(line: string): string {
-  return /\d%/.test(line) && PROGRESS_BAR.test(line) ? `\0${line.replace(/[\d\s.=#>█▏-▉░━╸■-]+/g, "")}` : line;
+  return /\d%/.test(line) && PROGRESS_BAR.test(line) ? `\0${line.replace(/[\d\s.=#>\u2580-\u25a0━╸-]+/g, "")}` : line;
 }
