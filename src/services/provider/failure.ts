@@ -44,6 +44,10 @@ export function classify(cause: unknown, now: number): Failure {
     // The SDKs wrap whatever keeps a response from starting.
     const inner = cause instanceof Error ? cause.cause : undefined;
     if (!inner) return new Failure("broken", `The stream broke: ${brief(messageOf(cause))}`);
+    if (/certificate/i.test(messageOf(inner))) {
+      const advice = "If a private authority signed it, name that authority's PEM file in NODE_EXTRA_CA_CERTS.";
+      return new Failure("fatal", brief(messageOf(inner)), { advice });
+    }
     return new Failure("unreachable", brief(messageOf(inner)), { advice: "Check base_url and the network." });
   }
 
