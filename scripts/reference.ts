@@ -4,7 +4,8 @@ import { Schema } from "effect";
 import { helpText } from "../src/domain/command-line";
 import { Entry } from "../src/domain/entry";
 import { RunResult, Signal } from "../src/domain/event";
-import { Settings } from "../src/services/config/settings";
+import { schemaOf } from "../src/services/config/setting-types";
+import { SETTINGS } from "../src/services/config/settings";
 import { VENDORS } from "../src/services/config/vendors";
 
 interface Node {
@@ -52,7 +53,7 @@ function table(columns: readonly string[], body: readonly (readonly string[])[])
 
 /** Contents by path. */
 export function reference(): Record<string, string> {
-  const settings = jsonSchema("BetterCode configuration", Settings, "error");
+  const settings = jsonSchema("BetterCode configuration", schemaOf(SETTINGS), "error");
   const events = jsonSchema(
     "One line of bettercode --output json",
     Schema.Union([...Entry.members, ...Signal.members, RunResult]),

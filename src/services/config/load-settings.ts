@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
-import { Effect, Schema } from "effect";
+import { Effect } from "effect";
 import { UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
 import type { Project } from "../project/project";
-import { decodeDocument, type Document, readDocument, refuseAt } from "./document";
+import { decodeDocument, type Document, readDocument, refuseAt, withoutNulls } from "./document";
 import { mergeSettings, type SettingsLayer, splitByTrust, withFlags } from "./merge-settings";
 import type { ProviderSettings } from "./provider-settings";
-import { Settings, THEMES } from "./settings";
+import { fits, schemaOf, withDefaults } from "./setting-types";
+import { SETTINGS, type Settings, THEMES } from "./settings";
 import { projectSettingsFiles, userSettingsPath } from "./settings-files";
 
 export interface SettingsFile {
@@ -33,19 +34,19 @@ export const loadSettings = Effect.fnUntraced(function* (
 
   const files: SettingsFile[] = [];
   const layers: SettingsLayer[] = [];
-  let settings: Settings | undefined;
   for (const whole of [user, ...(yield* projectSettingsFiles(project, namedPath)), named]) {
     if (!whole) continue;
     const counts = trusted || whole === user || whole === named;
     const document = counts ? whole : { ...whole, data: splitByTrust(whole.data).harmless };
-    settings = yield* decodeDocument(document, Settings);
-    const { providers } = settings;
+    if (!fits(SETTINGS, document.data)) yield* decodeDocument(document, schemaOf(SETTINGS));
+    const data = withoutNulls(document.data);
+    const { providers } = withDefaults(SETTINGS, data);
     const repeated = providers.findIndex(({ name }, index) => providers.findIndex((it) => it.name === name) < index);
     if (repeated >= 0) return yield* refuseAt(document, ["providers", repeated, "name"], "Used twice. Rename one.");
     files.push({ document, named: whole === named, providers });
-    layers.push({ data: document.data, trusted: counts });
+    layers.push({ data, trusted: counts });
   }
-  if (!settings || layers.length > 1) settings = Schema.decodeUnknownSync(Settings)(mergeSettings(layers));
+  const settings = withDefaults(SETTINGS, mergeSettings(layers));
 
   const wanted = process.env.BETTERCODE_THEME?.trim().toLowerCase() || settings.ui.theme;
   const theme = THEMES.find((it) => it === wanted);

@@ -1,5 +1,5 @@
 import type { Flags } from "../../domain/flags";
-import { isMapping, valueAt, withoutNulls } from "./document";
+import { isMapping, valueAt } from "./document";
 import type { Settings } from "./settings";
 
 /** Settings as they are written, with any key left out. */
@@ -69,13 +69,13 @@ export function splitByTrust(data: unknown, prefix = ""): { harmless: Written; h
 }
 
 export interface SettingsLayer {
-  /** Already checked against the schema. */
+  /** Already checked, and without nulls. */
   readonly data: unknown;
   readonly trusted: boolean;
 }
 
 export function mergeSettings(layers: readonly SettingsLayer[]): unknown {
-  return layers.reduce<unknown>((merged, { data, trusted }) => merge(merged, withoutNulls(data), trusted, ""), {});
+  return layers.reduce<unknown>((merged, { data, trusted }) => merge(merged, data, trusted, ""), {});
 }
 
 function merge(earlier: unknown, later: unknown, trusted: boolean, name: string): unknown {

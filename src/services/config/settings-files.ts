@@ -4,7 +4,7 @@ import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
 import type { Project } from "../project/project";
 import { type Document, isMapping, parseDocument, readDocument, readText, valueAt } from "./document";
-import { Settings } from "./settings";
+import { SETTINGS } from "./settings";
 
 export function userSettingsPath(project: Project["Service"]): string {
   return join(project.userFolder, "config.yaml");
@@ -38,5 +38,5 @@ function isOurs(data: unknown): boolean {
   if (!isMapping(data)) return false;
   if (Array.isArray(data.providers) && data.providers.some((it) => valueAt(it, ["protocol"]))) return true;
   const marks = [["cc_switch"], ["agent_models"], ["subagents"], ["ui", "theme"]];
-  return marks.some((keys) => valueAt(data, keys)) && Object.keys(data).every((key) => key in Settings.fields);
+  return marks.some((keys) => valueAt(data, keys)) && Object.keys(data).every((key) => key in SETTINGS.fields);
 }

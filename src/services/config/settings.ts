@@ -1,30 +1,13 @@
-import { Effect, Schema } from "effect";
+import { Schema } from "effect";
 import { PERMISSION_MODES } from "../../domain/flags";
-import { ProviderSettings } from "./provider-settings";
-import { Count, maybe, Milliseconds, Text, Texts } from "./setting-types";
-
-function setting<S extends Schema.Top>(
-  schema: S,
-  fallback: S["Encoded"],
-  description: string,
-): Schema.withDecodingDefaultKey<S["Rebuild"]> {
-  return Schema.withDecodingDefaultKey<S["Rebuild"]>(Effect.succeed(fallback))(
-    schema.annotate({ description, default: fallback }),
-  );
-}
-
-function section<const Fields extends Schema.Struct.Fields>(
-  fields: Fields,
-): Schema.withDecodingDefaultKey<Schema.Struct<Fields>> {
-  const struct = Schema.Struct(fields);
-  return Schema.withDecodingDefaultKey<typeof struct>(Effect.succeed({} as (typeof struct)["Encoded"]))(struct);
-}
+import { PROVIDERS } from "./provider-settings";
+import { Count, maybe, Milliseconds, section, setting, table, Text, Texts, type ValueOf } from "./setting-types";
 
 export const THEMES = ["dark", "light", "high-contrast"] as const;
 
 const Flag = Schema.Boolean;
 
-const LanguageServer = Schema.Struct({
+const LANGUAGE_SERVERS = table("byName", {
   command: maybe(Text, "The program to start, in place of the one that is found."),
   args: maybe(Schema.Array(Schema.String), "Its arguments."),
   extensions: maybe(Texts, "The file extensions that it serves, such as `.rb`."),
@@ -32,10 +15,10 @@ const LanguageServer = Schema.Struct({
   enabled: maybe(Flag, "`false` never starts it."),
 });
 
-/** Every setting. As written, each key is optional; decoded, each one that has a default is present. */
-export const Settings = Schema.Struct({
+/** Every setting. `bun scripts/reference.ts` documents them, and merge-settings.ts says which need no trust. */
+export const SETTINGS = table("one", {
   version: maybe(Schema.Literal(1), "The version of this format."),
-  providers: setting(Schema.Array(ProviderSettings), [], "Where requests can go."),
+  providers: setting(PROVIDERS, [], "Where requests can go."),
   cc_switch: section({
     enabled: maybe(Flag, "Import cc-switch's Claude providers. Left out, they are imported if cc-switch is installed."),
     claude: section({
@@ -106,7 +89,7 @@ export const Settings = Schema.Struct({
       timeout_ms: setting(Milliseconds, 120_000, "The time-out of `cargo` and `cargo_check`."),
     }),
   }),
-  language_servers: setting(Schema.Record(Schema.String, LanguageServer), {}, "Changes or adds a server, by language."),
+  language_servers: setting(LANGUAGE_SERVERS, {}, "Changes or adds a server, by language."),
   security: section({
     max_file_size: setting(Count, 1_048_576, "The most bytes that `write_file` takes."),
     forbidden_write_patterns: setting(Texts, [], "Globs of paths that are never written."),
@@ -137,4 +120,4 @@ export const Settings = Schema.Struct({
     theme: setting(Schema.Literals(THEMES), "dark", "The colours."),
   }),
 });
-export type Settings = typeof Settings.Type;
+export type Settings = ValueOf<typeof SETTINGS>;

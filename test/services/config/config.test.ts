@@ -1,8 +1,13 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Effect } from "effect";
+import * as fc from "fast-check";
 import { reference } from "../../../scripts/reference";
+import { decodeDocument } from "../../../src/services/config/document";
 import { mergeSettings } from "../../../src/services/config/merge-settings";
+import { fits, schemaOf } from "../../../src/services/config/setting-types";
+import { SETTINGS } from "../../../src/services/config/settings";
 import { DUMMY_KEY, startWorld } from "../../support";
 import { statusOf } from "./status";
 
@@ -153,6 +158,29 @@ describe("the choice of provider", () => {
     await using world = await startWorld({ config: false, files: { ".env": "DEEPSEEK_API_KEY=from-the-project\n" } });
     expect(await statusOf(world, args, env)).toMatchObject(expected);
   });
+});
+
+test("the quick check takes exactly what the schema takes", async () => {
+  const provider = { name: "a", protocol: "openai", base_url: "u", model: "m", model_tiers: { x: { model: "m" } } };
+  const valid = { providers: [provider], agent: { max_cost: 1 }, tools: { search: { ignore_dirs: ["a"] } } };
+  const places = (value: any, path: string[] = []): string[][] =>
+    typeof value === "object"
+      ? [...Object.keys(value), "other"].flatMap((key) => [[...path, key], ...places(value[key], [...path, key])])
+      : [];
+  const schema = schemaOf(SETTINGS);
+  const verdicts = new Set();
+  const values = fc.constantFrom(null, "", "openai", 0, 2, true, [], {}, ["a"], [null], provider);
+  const property = fc.asyncProperty(fc.constantFrom(...places(valid)), values, async (path, value) => {
+    const changed = structuredClone(valid);
+    path.slice(0, -1).reduce((inner, key) => inner[key], changed)[path.at(-1)!] = value;
+    const text = JSON.stringify(changed);
+    const data = JSON.parse(text);
+    const taken = await Effect.runPromise(Effect.isSuccess(decodeDocument({ path: "x", text, data }, schema)));
+    verdicts.add(taken);
+    expect(fits(SETTINGS, data)).toBe(taken);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 400 });
+  expect(verdicts.size).toBe(2);
 });
 
 test("the example is valid once its comments are lifted", async () => {

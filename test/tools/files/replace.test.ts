@@ -55,7 +55,10 @@ test.each([false, true])("replacement patterns are plain text (replace_all %p)",
 });
 
 test("an ambiguous edit names the lines, and overlapping matches are ambiguous", () => {
-  expect(edit("x\ny\nx\n", "x", "z")).toMatchObject({ code: "MATCH_NOT_UNIQUE", message: expect.stringContaining("lines 1, 3") });
+  expect(edit("x\ny\nx\n", "x", "z")).toMatchObject({
+    code: "MATCH_NOT_UNIQUE",
+    message: expect.stringContaining("lines 1, 3"),
+  });
   expect(edit("}\n}\n}\n", "}\n}", "z")).toMatchObject({ code: "MATCH_NOT_UNIQUE" });
 });
 
