@@ -1,0 +1,14 @@
+/** Makes this executable run the module that follows, as Node would, in place of BetterCode. */
+export const SCRIPT_ARGUMENT = "--run-script";
+
+/** The command line that starts this program again, compiled or from source. */
+export function selfArgv(): string[] {
+  return /^(\/\$bunfs|B:.~BUN)/.test(Bun.main) ? [process.execPath] : [process.execPath, Bun.main];
+}
+
+/** The process ends when the script has nothing left to do, so the caller must not exit. */
+export async function runScript(path: string): Promise<void> {
+  process.argv = [process.execPath, path];
+  Reflect.set(Bun, "main", path);
+  await import(Bun.pathToFileURL(path).href);
+}

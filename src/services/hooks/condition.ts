@@ -1,0 +1,35 @@
+import { fieldReader, fieldText, type HookEvent } from "./hook-event";
+
+export interface Test {
+  readonly field: string;
+  readonly match: "exact" | "glob" | "regex";
+  readonly value: string | number | boolean;
+  readonly negate?: boolean;
+}
+
+export type Condition = (event: HookEvent) => boolean;
+
+/** Throws on a regular expression that is not valid. A missing field fails the test, also a negated one. */
+export function compileTest(test: Test): Condition {
+  const read = fieldReader(test.field);
+  const matches = matcher(test);
+  const negate = test.negate === true;
+  return (event) => {
+    const value = read(event);
+    return value !== undefined && matches(fieldText(value)) !== negate;
+  };
+}
+
+function matcher({ field, match, value }: Test): (text: string) => boolean {
+  const pattern = String(value);
+  if (match === "exact") return (text) => text === pattern;
+  if (match === "regex") {
+    const regex = new RegExp(pattern);
+    return (text) => regex.test(text);
+  }
+  // Only in a path does `*` stop at a slash.
+  const isPath = field === "projectRoot" || field.endsWith(".path");
+  const flatten = (text: string): string => (isPath ? text : text.replaceAll("/", "\0"));
+  const glob = new Bun.Glob(flatten(pattern).replace(/^!/, "\\!"));
+  return (text) => glob.match(flatten(text));
+}

@@ -1,0 +1,19 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { Effect } from "effect";
+import { readMarkdown } from "../config/front-matter";
+import { parseSkill } from "./parse-skill";
+import type { Skill } from "./skill";
+
+/** Runs as a macro, at build time: the executable holds the parsed skills, and starts without loading the parser. */
+export function builtInSkills(): Skill[] {
+  const folder = join(import.meta.dir, "../../../skills");
+  return readdirSync(folder)
+    .sort()
+    .flatMap((name) => {
+      const markdown = Effect.runSync(readMarkdown(join(folder, name, "SKILL.md")));
+      return markdown
+        ? [Effect.runSync(parseSkill(markdown, { name, origin: "built-in", inProject: false, foreign: false }))]
+        : [];
+    });
+}
