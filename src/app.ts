@@ -21,19 +21,25 @@ import { Context } from "./services/context/context";
 import { Backgrounding } from "./services/frontend/backgrounding";
 import { Events } from "./services/frontend/events";
 import { Prompter } from "./services/frontend/prompter";
+import { Hooks, hooks } from "./services/hooks/hooks";
 import { instructions } from "./services/instructions/instructions";
 import { Launcher } from "./services/launcher/launcher";
 import { Lifecycle } from "./services/lifecycle/lifecycle";
+import { Mcp } from "./services/mcp/mcp";
+import type { ServerConfig } from "./services/mcp/server";
 import { Permission } from "./services/permission/permission";
 import { Rulebook } from "./services/permission/rulebook";
 import { placesAt, Project } from "./services/project/project";
 import { SeenFiles } from "./services/project/seen-files";
 import { Provider } from "./services/provider/provider";
 import { Session, type SessionSource } from "./services/session/session";
+import { Skills } from "./services/skills/skills";
 import { Outputs } from "./services/tool-registry/outputs";
 import { ToolRegistry } from "./services/tool-registry/tool-registry";
 import { fileTools } from "./tools/files/feature";
+import { mcpTools } from "./tools/mcp/feature";
 import { shellTools } from "./tools/shell/feature";
+import { skillTools } from "./tools/skills/feature";
 
 /** What a front end brings. */
 export interface Frontend {
@@ -42,6 +48,8 @@ export interface Frontend {
   readonly kind: "one-shot" | "dialogue";
   readonly events: Events["Service"];
   readonly prompter: Prompter["Service"];
+  /** An editor's own. */
+  readonly mcpServers?: readonly ServerConfig[];
 }
 
 /** All that a front end can do. */
@@ -83,6 +91,9 @@ const sharedLayer = (frontend: Frontend) =>
     then(Rulebook.layer),
     then(Roles.layer),
     // Shared by features
+    then(Skills.layer),
+    then(Hooks.layer),
+    then(Mcp.layer(frontend.mcpServers)),
   );
 
 /** Built anew for each session and each sub-agent. */
@@ -108,11 +119,14 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   // Guidance
   yield* instructions;
   // Guards
+  yield* hooks;
   yield* fileTools;
   yield* shellTools;
   // Delegation
   yield* subagents(oneShot);
   // Extensions
+  yield* skillTools;
+  yield* mcpTools;
   // Catalog tools
   // Evidence
 });

@@ -1,5 +1,6 @@
 import { version } from "../package.json";
 import { helpText, parseCommandLine } from "./domain/command-line";
+import { runScript, SCRIPT_ARGUMENT } from "./host/self";
 
 /** Everything else is loaded by `import()`, so that a run pays only for the front end that it uses. */
 async function main(argv: readonly string[]): Promise<number> {
@@ -17,4 +18,6 @@ async function main(argv: readonly string[]): Promise<number> {
   return (await import("./frontends/headless/run")).runOneShot(flags, words, subcommand);
 }
 
-process.exit(await main(process.argv.slice(2)));
+const argv = process.argv.slice(2);
+if (argv[0] === SCRIPT_ARGUMENT && argv[1]) await runScript(argv[1]);
+else process.exit(await main(argv));

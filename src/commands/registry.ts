@@ -4,7 +4,10 @@ import { UserError } from "../domain/errors";
 import { type Command, type CommandInfo, defineCommand } from "./command";
 import { clear, copy, exportConversation, init } from "./conversation";
 import { findCommand, HELP, help } from "./help";
+import { hooks } from "./hooks";
+import { mcp, promptCommands } from "./mcp";
 import { act, permissionMode, plan } from "./modes";
+import { skill, skillCommands } from "./skill";
 import { status } from "./status";
 import { tasks } from "./tasks";
 
@@ -36,6 +39,9 @@ const BUILT_IN = [
   // Delegation
   tasks,
   // Extensions
+  skill,
+  mcp,
+  hooks,
   // The terminal
   copy,
   exportConversation,
@@ -45,14 +51,19 @@ const BUILT_IN = [
 
 type Needs<C> = C extends Command<infer R> ? R : never;
 
-/** Every command but `/help`, as things stand now. */
-const available = Effect.sync((): readonly Command<Needs<(typeof BUILT_IN)[number]>>[] => BUILT_IN);
+/** Every command but `/help`, as things stand now. A skill or a prompt never takes the name of one of ours. */
+const available = Effect.fnUntraced(function* (typed = "") {
+  const taken = new Set([HELP, ...BUILT_IN].flatMap(({ name, aliases = [] }) => [name, ...aliases]));
+  const added = [...(yield* skillCommands), ...(yield* promptCommands(typed))].filter(({ name }) => !taken.has(name));
+  const commands: readonly Command<Needs<(typeof BUILT_IN)[number]>>[] = [...BUILT_IN, ...added];
+  return commands;
+});
 
-export const listCommands = Effect.map(available, (commands): readonly CommandInfo[] => [HELP, ...commands]);
+export const listCommands = Effect.map(available(), (commands): readonly CommandInfo[] => [HELP, ...commands]);
 
 export const runCommand = Effect.fnUntraced(function* (line: string) {
   const [, name = "", args = ""] = /^\/(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
-  const commands = [HELP, ...(yield* available)] as const;
+  const commands = [HELP, ...(yield* available(name))] as const;
   const command = yield* findCommand<(typeof commands)[number]>(commands, name);
   if (!("run" in command)) return yield* help(commands, args);
   if (command.needsIdle && (yield* MainAgent).busy()) {

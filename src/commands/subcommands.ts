@@ -14,6 +14,7 @@ const SUBCOMMANDS: Readonly<Record<string, () => Promise<Loaded>>> = {
   completions: async () => (await import("./completions")).completions,
   // Changes
   // Extensions
+  mcp: async () => (await import("./mcp-manage")).manageMcp,
 };
 
 export function findSubcommand(name: string): Effect.Effect<Loaded, UserError> {

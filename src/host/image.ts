@@ -12,9 +12,12 @@ export function isImagePath(path: string): boolean {
   return /\.(png|jpe?g|gif|webp|bmp)$/i.test(path);
 }
 
-/** An image that no provider will refuse, since one refused image in the history fails every later request. */
 export const readImage = Effect.fnUntraced(function* (path: string, label = path) {
-  const bytes = yield* readBytes(path, label);
+  return yield* fitImage(yield* readBytes(path, label), label);
+});
+
+/** An image that no provider will refuse, since one refused image in the history fails every later request. */
+export const fitImage = Effect.fnUntraced(function* (bytes: Buffer, label: string) {
   return yield* Effect.tryPromise({
     async try(): Promise<{ readonly image: Image; readonly width: number; readonly height: number }> {
       const { width, height, format } = await new Bun.Image(bytes).metadata();

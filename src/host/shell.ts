@@ -4,7 +4,8 @@ import type { Environment } from "./process";
 
 export interface Shell {
   readonly name: "bash" | "sh" | "PowerShell";
-  argv(command: string): string[];
+  /** Unless `apart`, stderr may be joined to stdout. */
+  argv(command: string, options?: { readonly apart: boolean }): string[];
 }
 
 /** What the choice of shell depends on. */
@@ -30,10 +31,17 @@ export function chooseShell(system: System): Shell {
   if (system.platform !== "win32") {
     const bash = system.which("bash") ?? ["/bin/bash"].find((path) => system.exists(path));
     const prefix = system.platform === "linux" ? "" : MERGE;
-    return { name: bash ? "bash" : "sh", argv: (command) => [bash ?? "/bin/sh", "-c", "--", prefix + command] };
+    return {
+      name: bash ? "bash" : "sh",
+      argv: (command, options) => [bash ?? "/bin/sh", "-c", "--", (options?.apart ? "" : prefix) + command],
+    };
   }
   const bash = gitBash(system);
-  if (bash) return { name: "bash", argv: (command) => [bash, "-c", MERGE + withoutNul(command)] };
+  if (bash)
+    return {
+      name: "bash",
+      argv: (command, options) => [bash, "-c", (options?.apart ? "" : MERGE) + withoutNul(command)],
+    };
   const powershell = system.which("pwsh") ?? "powershell.exe";
   return {
     name: "PowerShell",

@@ -11,6 +11,7 @@ import { Cause, Effect, Exit, Scope } from "effect";
 import { version } from "../../../package.json";
 import { messageOf, UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
+import { editorServer } from "./editor-servers";
 import { type EditorSession, openEditorSession } from "./editor-session";
 
 const INTERNAL_ERROR = -32_603;
@@ -34,11 +35,16 @@ export async function serveEditor(flags: Flags): Promise<number> {
       return scope ? Scope.close(scope, Exit.void) : Effect.void;
     });
 
-  const open = Effect.fnUntraced(function* (client: AgentContext, { cwd }: NewSessionRequest, resume?: string) {
+  const open = Effect.fnUntraced(function* (
+    client: AgentContext,
+    { cwd, mcpServers }: NewSessionRequest,
+    resume?: string,
+  ) {
     if (resume) yield* close(resume);
     const scope = yield* Scope.fork(everything, "sequential");
     const session = yield* openEditorSession(client, {
       flags: { ...flags, project: cwd, continue: false, resume },
+      mcpServers: mcpServers.map(editorServer),
     }).pipe(
       Scope.provide(scope),
       Effect.onError(() => Scope.close(scope, Exit.void)),
@@ -61,7 +67,7 @@ export async function serveEditor(flags: Flags): Promise<number> {
       agentCapabilities: {
         loadSession: true,
         promptCapabilities: { image: true, embeddedContext: true },
-        mcpCapabilities: { http: true },
+        mcpCapabilities: { http: true, sse: true },
         sessionCapabilities: { close: {} },
       },
       authMethods: [],

@@ -1,4 +1,5 @@
 import { isWithin } from "../../domain/access";
+import { selfArgv } from "../self";
 import { landlockVersion } from "./landlock-calls";
 import { type Backend, CONFINE_ARGUMENT } from "./policy";
 
@@ -9,11 +10,10 @@ const FOR_NETWORK = 4;
 /** Linux's own sandbox, which needs nothing installed. Nothing if this kernel cannot do what is asked. */
 export function landlock(network: boolean): Backend | undefined {
   if (landlockVersion() < (network ? FOR_FILES : FOR_NETWORK)) return undefined;
-  const self = Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main];
   return {
     name: "Landlock",
     complaint: "landlock: ",
-    wrap: (policy, cwd, argv) => [...self, CONFINE_ARGUMENT, JSON.stringify(policy), cwd, ...argv],
+    wrap: (policy, cwd, argv) => [...selfArgv(), CONFINE_ARGUMENT, JSON.stringify(policy), cwd, ...argv],
     gaps: ({ writable, hidden, network }) => [
       "Changes to git hooks and settings are reported, not blocked.",
       "Modes, owners and times can be changed outside the writable folders.",

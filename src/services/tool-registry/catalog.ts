@@ -1,6 +1,7 @@
 import { Effect, Schema } from "effect";
 import type { ToolSpec } from "../../domain/entries/session";
 import { ToolError } from "../../domain/errors";
+import { rankByWords } from "../../domain/keyword-search";
 import { oneLine } from "../../domain/plain-text";
 import { defineTool, type Tool, type ToolSet } from "../../domain/tool";
 import type { Settings } from "../config/settings";
@@ -95,12 +96,6 @@ export class Catalog {
   }
 
   private search(query: string): Effect.Effect<string> {
-    const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-    const score = ({ name, description }: Tool): number =>
-      words.reduce(
-        (sum, word) => sum + 2 * +name.toLowerCase().includes(word) + +description.toLowerCase().includes(word),
-        0,
-      );
     const activeTools = (set: ToolSet): Effect.Effect<Tool[]> =>
       set.load.pipe(
         Effect.map((tools) => tools.filter(({ name }) => this.isActive(set, name))),
@@ -108,12 +103,8 @@ export class Catalog {
       );
 
     return Effect.map(Effect.forEach(this.sets, activeTools, { concurrency: "unbounded" }), (sets) => {
-      const matches = sets
-        .flat()
-        .map((tool) => ({ tool, score: score(tool) }))
-        .filter((match) => match.score > 0 || words.length === 0)
-        .sort((a, b) => b.score - a.score);
-      const lines = matches.slice(0, MAX_MATCHES).map(({ tool }) => `${tool.name}: ${oneLine(tool.description, 120)}`);
+      const matches = rankByWords(sets.flat(), query);
+      const lines = matches.slice(0, MAX_MATCHES).map((tool) => `${tool.name}: ${oneLine(tool.description, 120)}`);
       if (matches.length > MAX_MATCHES) lines.push(`(${matches.length - MAX_MATCHES} more; use narrower words)`);
       return lines.join("\n") || "No tool matches.";
     });
