@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { Effect, Result, Schema } from "effect";
+import { Effect, Result, Schema, SchemaAST } from "effect";
 import { errnoOf, messageOf, UserError } from "../../domain/errors";
 import { decodeText } from "../../host/text-file";
+import { tidy } from "./tidy";
 
 /** A YAML or JSON file that a person wrote, parsed and not yet checked. */
 export interface Document {
@@ -88,7 +89,7 @@ function mayRepeatKey(text: string): boolean {
   return false;
 }
 
-/** A key with no value counts as left out. The error names the file, the line, the key and what is accepted. */
+/** What does not fit is first tidied. The error names the file, the line, the key and what is accepted. */
 export function decodeDocument<A>(
   document: Document,
   schema: Schema.Decoder<A>,
@@ -99,7 +100,7 @@ export function decodeDocument<A>(
       onExcessProperty: unknownKeys,
     });
     const data = valueAt(document.data, at);
-    const result = Result.orElse(decode(data), () => decode(withoutNulls(data)));
+    const result = Result.orElse(decode(data), () => decode(tidy(data, [SchemaAST.toEncoded(schema.ast)])));
     if (Result.isSuccess(result)) return Effect.succeed(result.success);
     return Effect.flatMap(explanations, ({ explain }) => {
       const { keys, problem } = explain(result.failure.issue, schema);
@@ -124,13 +125,5 @@ export function valueAt(data: unknown, keys: KeyPath): unknown {
     (value, key) =>
       typeof value === "object" && value && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined,
     data,
-  );
-}
-
-export function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isMapping(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, it]) => (it === null ? [] : [[key, withoutNulls(it)]])),
   );
 }

@@ -3,7 +3,7 @@ import { Effect } from "effect";
 import { UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
 import type { Project } from "../project/project";
-import { decodeDocument, type Document, readDocument, refuseAt, withoutNulls } from "./document";
+import { decodeDocument, type Document, readDocument, refuseAt } from "./document";
 import { mergeSettings, type SettingsLayer, splitByTrust, withFlags } from "./merge-settings";
 import type { ProviderSettings } from "./provider-settings";
 import { fits, schemaOf, withDefaults } from "./setting-types";
@@ -38,8 +38,7 @@ export const loadSettings = Effect.fnUntraced(function* (
     if (!whole) continue;
     const counts = trusted || whole === user || whole === named;
     const document = counts ? whole : { ...whole, data: splitByTrust(whole.data).harmless };
-    if (!fits(SETTINGS, document.data)) yield* decodeDocument(document, schemaOf(SETTINGS));
-    const data = withoutNulls(document.data);
+    const data = fits(SETTINGS, document.data) ? document.data : yield* decodeDocument(document, schemaOf(SETTINGS));
     const { providers } = withDefaults(SETTINGS, data);
     const repeated = providers.findIndex(({ name }, index) => providers.findIndex((it) => it.name === name) < index);
     if (repeated >= 0) return yield* refuseAt(document, ["providers", repeated, "name"], "Used twice. Rename one.");

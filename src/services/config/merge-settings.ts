@@ -69,7 +69,7 @@ export function splitByTrust(data: unknown, prefix = ""): { harmless: Written; h
 }
 
 export interface SettingsLayer {
-  /** Already checked, and without nulls. */
+  /** Already checked. */
   readonly data: unknown;
   readonly trusted: boolean;
 }

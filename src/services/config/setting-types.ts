@@ -60,24 +60,23 @@ export function section<F extends Fields>(fields: F): Key<Table<F, "one">, "defa
   return { kind: table("one", fields), need: "defaulted" };
 }
 
-/** Whether `schemaOf(kind)` takes the value, in which a key with no value counts as left out. */
+/** Whether `schemaOf(kind)` takes the value as it is. */
 export function fits(kind: Kind, value: unknown): boolean {
   if (Schema.isSchema(kind)) return Schema.is(kind)(value);
   const { form, fields } = kind;
   if (form === "list" ? !Array.isArray(value) : !isMapping(value)) return false;
-  const rows =
-    form === "one" ? [value] : Object.values(value as object).filter((row) => form === "list" || row !== null);
+  const rows = form === "one" ? [value] : Object.values(value as object);
   return rows.every(
     (row) =>
       isMapping(row) &&
-      Object.entries(row).every(([name, it]) => it === null || Object.hasOwn(fields, name)) &&
+      Object.keys(row).every((name) => Object.hasOwn(fields, name)) &&
       Object.entries(fields).every(([name, key]) =>
-        (row[name] ?? null) === null ? key.need !== "required" : fits(key.kind, row[name]),
+        name in row ? fits(key.kind, row[name]) : key.need !== "required",
       ),
   );
 }
 
-/** `written` fits the table, and holds no null. */
+/** `written` fits the table. */
 export function withDefaults<T extends Table<Fields, "one">>({ fields }: T, written: unknown): ValueOf<T> {
   const row: Record<string, unknown> = { ...(written as object) };
   for (const [name, { kind, need, fallback }] of Object.entries(fields)) {

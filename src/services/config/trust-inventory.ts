@@ -69,7 +69,9 @@ export const powersOf = Effect.fnUntraced(function* (
   }
   for (const path of present("permissions.yaml", "permissions.local.yaml")) {
     const rules = valueAt(yield* dataOf(path), ["rules"]);
-    const allowing = Array.isArray(rules) ? rules.filter((rule) => valueAt(rule, ["effect"]) !== "deny") : [];
+    const allowing = Array.isArray(rules)
+      ? rules.filter((rule) => String(valueAt(rule, ["effect"])).toLowerCase() !== "deny")
+      : [];
     if (allowing.length > 0) add(path, "allow rules", allowing);
   }
 

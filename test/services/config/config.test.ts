@@ -1,10 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Effect } from "effect";
+import { Schema } from "effect";
 import * as fc from "fast-check";
 import { reference } from "../../../scripts/reference";
-import { decodeDocument } from "../../../src/services/config/document";
 import { mergeSettings } from "../../../src/services/config/merge-settings";
 import { fits, schemaOf } from "../../../src/services/config/setting-types";
 import { SETTINGS } from "../../../src/services/config/settings";
@@ -63,18 +62,18 @@ describe("the cascade", () => {
     expect(await statusOf(world)).toMatchObject({ exitCode: 0, provider: "test", notices: "" });
   });
 
-  test("a BOM, CRLF, Chinese text and empty sections change nothing", async () => {
+  test("a BOM, CRLF, Chinese text, letter case, quotes and empty sections change nothing", async () => {
     await using world = await startWorld({ config: false });
     const lines = [
       "\uFEFF# 配置",
       "",
       "tools:",
       "providers:",
-      `- ${JSON.stringify(world.provider({ name: "深度" }))}`,
+      `- ${JSON.stringify(world.provider({ name: "深度", protocol: "OpenAI", context_window: "64_000", default: "yes" }))}`,
       "",
     ];
     world.writeHome({ [USER]: lines.join("\r\n") });
-    expect(await statusOf(world)).toMatchObject({ exitCode: 0, provider: "深度" });
+    expect(await statusOf(world)).toMatchObject({ exitCode: 0, provider: "深度", contextWindow: 64_000 });
   });
 
   test("faults exit 2, and name the file, the line, the key and what is accepted", async () => {
@@ -160,7 +159,7 @@ describe("the choice of provider", () => {
   });
 });
 
-test("the quick check takes exactly what the schema takes", async () => {
+test("the quick check takes exactly what the schema takes", () => {
   const provider = { name: "a", protocol: "openai", base_url: "u", model: "m", model_tiers: { x: { model: "m" } } };
   const valid = { providers: [provider], agent: { max_cost: 1 }, tools: { search: { ignore_dirs: ["a"] } } };
   const places = (value: any, path: string[] = []): string[][] =>
@@ -170,16 +169,15 @@ test("the quick check takes exactly what the schema takes", async () => {
   const schema = schemaOf(SETTINGS);
   const verdicts = new Set();
   const values = fc.constantFrom(null, "", "openai", 0, 2, true, [], {}, ["a"], [null], provider);
-  const property = fc.asyncProperty(fc.constantFrom(...places(valid)), values, async (path, value) => {
+  const property = fc.property(fc.constantFrom(...places(valid)), values, (path, value) => {
     const changed = structuredClone(valid);
     path.slice(0, -1).reduce((inner, key) => inner[key], changed)[path.at(-1)!] = value;
-    const text = JSON.stringify(changed);
-    const data = JSON.parse(text);
-    const taken = await Effect.runPromise(Effect.isSuccess(decodeDocument({ path: "x", text, data }, schema)));
+    const data = JSON.parse(JSON.stringify(changed));
+    const taken = Schema.decodeUnknownResult(schema)(data, { onExcessProperty: "error" })._tag === "Success";
     verdicts.add(taken);
     expect(fits(SETTINGS, data)).toBe(taken);
   });
-  await fc.assert(property, { seed: 1, numRuns: 400 });
+  fc.assert(property, { seed: 1, numRuns: 400 });
   expect(verdicts.size).toBe(2);
 });
 

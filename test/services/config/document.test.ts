@@ -48,6 +48,13 @@ test("an empty key, an alias and a closing --- line are fine", async () => {
   expect(await read("---\nnote:\nrules:\n- &a {type: wait, ms: 1}\n- *a\n---\n")).toEqual({ rules: [rule, rule] });
 });
 
+test("a value in another case or in quotes is understood, and text stays as it is", async () => {
+  expect(await read("note: 'YES'\nrules:\n- {type: Wait, ms: '5'}")).toEqual({
+    note: "YES",
+    rules: [{ type: "wait", ms: 5 }],
+  });
+});
+
 test("aliases that multiply are refused", async () => {
   const levels = Array.from({ length: 30 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}, *a${at}]`);
   expect(await read(["a0: &a0 [x]", ...levels].join("\n"))).toContain("alias");
