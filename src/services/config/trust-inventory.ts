@@ -9,6 +9,7 @@ import { ROLE_LOCATIONS, SKILL_LOCATIONS } from "../definitions/locations";
 import { readInstructions, sessionFiles } from "../instructions/instruction-files";
 import type { Project } from "../project/project";
 import { isMapping, readDocument, readText, valueAt } from "./document";
+import { parseMarkdown } from "./front-matter";
 import { splitByTrust } from "./merge-settings";
 import { projectSettingsFiles } from "./settings-files";
 
@@ -26,7 +27,6 @@ export interface Power {
   readonly stamps: Readonly<Record<string, string>>;
 }
 
-const WIDENING = /^\W*(allowed[-_]tools\b|permission_?mode\W+(allow|bypass|accept)).*(\n[ -].*)*/gim;
 const COMMAND_KEYS = new Set(["command", "args", "verify", "validation_commands"]);
 const SCRIPT = /^(\.([cm]?[jt]s|(ba|z|fi)?sh|py|rb|pl|php|lua|awk|jq|jar|go|ps1|cmd|bat|exe))?$/i;
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
@@ -81,8 +81,8 @@ export const powersOf = Effect.fnUntraced(function* (
     if (!inProject) continue;
     const real = realPath(path);
     if (!isWithin(root, real) || !/\.md$/i.test(real)) add(path, "a link", { "links to": real });
-    const rights = (yield* Effect.orElseSucceed(readText(path), () => ""))?.match(WIDENING);
-    if (rights) add(path, "wider rights", rights.join("\n"));
+    const rights = yield* Effect.orElseSucceed(widerRights(path), () => []);
+    if (rights.length > 0) add(path, "wider rights", Object.fromEntries(rights));
     if (!folder || foreign || !entriesOf(join(folder, "tools")).some(({ name }) => /\.tool\.ya?ml$/i.test(name)))
       continue;
     const code = filesUnder(folder).filter((it) => !/\.md$/i.test(it));
@@ -97,6 +97,18 @@ export const powersOf = Effect.fnUntraced(function* (
     return !leaves;
   });
   return powers;
+});
+
+/** What a skill's or a role's front matter would let run unasked. */
+const widerRights = Effect.fnUntraced(function* (path: string) {
+  const text = (yield* readText(path)) ?? "";
+  // Most files need no parsing. An escape could spell either word.
+  if (!/allowed|permission|\\/i.test(text.slice(0, text.indexOf("\n---", text.indexOf("---"))))) return [];
+  const { data } = (yield* parseMarkdown(path, text)).frontMatter;
+  return Object.entries(isMapping(data) ? data : {}).filter(
+    ([key, value]) =>
+      /^allowed.?tools$/i.test(key) || (/^permission.?mode$/i.test(key) && /allow|bypass|accept/i.test(String(value))),
+  );
 });
 
 function scriptsNamedIn(data: unknown, root: string, isCommand = false): string[] {

@@ -38,6 +38,7 @@ test("all that can run code or widen rights is covered, and nothing else", async
     ".bettercode/mcp.yaml": { servers: {} },
     ".bettercode/permissions.local.yaml": rules("allow"),
     ".claude/commands/ship.md": "---\nallowed-tools: Bash(git *)\n---\nShip.",
+    ".agents/skills/sly/SKILL.md": '---\n{ description: Sly, "allo\\x77ed-tools": Bash }\n---\nHide.',
     ".bettercode/agents/free.md": "---\npermission_mode: allow\n---\nGo.",
   };
   const harmless = {
