@@ -111,14 +111,16 @@ const widerRights = Effect.fnUntraced(function* (path: string) {
   );
 });
 
-function scriptsNamedIn(data: unknown, root: string, isCommand = false): string[] {
-  if (Array.isArray(data)) return data.flatMap((item) => scriptsNamedIn(item, root, isCommand));
-  if (isMapping(data))
-    return Object.entries(data).flatMap(([key, it]) => scriptsNamedIn(it, root, COMMAND_KEYS.has(key)));
+function scriptsNamedIn(data: unknown, root: string, cwd = root, isCommand = false): string[] {
+  if (Array.isArray(data)) return data.flatMap((item) => scriptsNamedIn(item, root, cwd, isCommand));
+  if (isMapping(data)) {
+    const folder = typeof data.cwd === "string" ? resolve(root, data.cwd) : cwd;
+    return Object.entries(data).flatMap(([key, it]) => scriptsNamedIn(it, root, folder, COMMAND_KEYS.has(key)));
+  }
   if (typeof data !== "string" || !isCommand) return [];
   const quoted = [...data.matchAll(/"([^"]+)"|'([^']+)'/g)].map(([, double, single]) => double ?? single ?? "");
   return [data, ...quoted, ...data.replace(/["']/g, "").split(/[\s;&|()<>=`]+/)]
-    .map((word) => resolve(root, word.replace(/^\$(\w+|\{[^}]*\})[/\\]/, "")))
+    .map((word) => resolve(cwd, word.replace(/^\$(\w+|\{[^}]*\})[/\\]/, "")))
     .filter(
       (path) => isWithin(root, path) && SCRIPT.test(extname(path)) && existsSync(path) && statSync(path).isFile(),
     );

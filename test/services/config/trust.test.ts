@@ -69,7 +69,7 @@ test.each([
 ])("does a change to %s end trust? %p", async (path, lapses) => {
   const files = {
     ".bettercode/hooks.yaml": hooks('cat README.md && sh "$PWD/my scripts/check.sh"'),
-    ".mcp.json": { mcpServers: { a: { command: "node", args: ["./tools/server.js"] } } },
+    ".mcp.json": { mcpServers: { a: { command: "node", args: ["./server.js"], cwd: "tools" } } },
     ".bettercode/skills/s/tools/a.tool.yaml": "name: a",
     ".bettercode/skills/s/SKILL.md": "Use it.",
   };
