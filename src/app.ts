@@ -32,6 +32,7 @@ import { Rulebook } from "./services/permission/rulebook";
 import { placesAt, Project } from "./services/project/project";
 import { SeenFiles } from "./services/project/seen-files";
 import { Provider } from "./services/provider/provider";
+import { secretsLayer } from "./services/secrets/secrets";
 import { Session, type SessionSource } from "./services/session/session";
 import { Skills } from "./services/skills/skills";
 import { Outputs } from "./services/tool-registry/outputs";
@@ -94,6 +95,7 @@ const sharedLayer = (frontend: Frontend) =>
     then(Skills.layer),
     then(Hooks.layer),
     then(Mcp.layer(frontend.mcpServers)),
+    then(secretsLayer),
   );
 
 /** Built anew for each session and each sub-agent. */

@@ -9,6 +9,7 @@ import type { Signal } from "../../domain/event";
 import { liveEntries, Transcript, unfinished } from "../../domain/transcript";
 import { Events, notify } from "../frontend/events";
 import { Project } from "../project/project";
+import { Secrets } from "../secrets/secrets";
 import { LOG_VERSION, openLogFile } from "./log-file";
 
 export interface SessionSource {
@@ -72,6 +73,7 @@ const open = Effect.fnUntraced(function* (
 ): Effect.fn.Return<SessionLog, UserError, Events | Project | Scope.Scope> {
   const events = yield* Events;
   const project = yield* Project;
+  const secrets = yield* Secrets;
   const { path, resumed, child } = source;
   const id = basename(path, ".jsonl");
   const file = yield* openLogFile(path);
@@ -89,7 +91,7 @@ const open = Effect.fnUntraced(function* (
 
   // One synchronous step, so that no other fiber comes between taking a position and writing it.
   function record(draft: Draft): Entry {
-    const entry: Entry = { ...draft, seq: (entries.at(-1)?.seq ?? -1) + 1, time: Date.now() };
+    const entry: Entry = { ...secrets.hideIn(draft), seq: (entries.at(-1)?.seq ?? -1) + 1, time: Date.now() };
     if (unwritten && PREAMBLE.has(entry.type)) unwritten.push(entry);
     else {
       file.write([...(unwritten ?? []), entry]);
@@ -136,7 +138,9 @@ const open = Effect.fnUntraced(function* (
     hasPosted: (which) => posted.some(which),
     state: (key, text) =>
       Effect.suspend(() =>
-        transcript.standing.get(key) === text ? Effect.void : append({ type: "note", kind: "state", key, text }),
+        transcript.standing.get(key) === secrets.hide(text)
+          ? Effect.void
+          : append({ type: "note", kind: "state", key, text }),
       ),
     closeCalls,
   };

@@ -7,6 +7,7 @@ import type { Call, CallHandle, Tool, ToolOutput } from "../../domain/tool";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { Permission } from "../permission/permission";
 import { Project } from "../project/project";
+import { Secrets } from "../secrets/secrets";
 import { Session } from "../session/session";
 import { type Catalog, CATALOG_TOOL } from "./catalog";
 import { decodeArguments, type Request, requestOf, summarize } from "./decode";
@@ -27,6 +28,7 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
   const permission = yield* Permission;
   const lifecycle = yield* Lifecycle;
   const outputs = yield* Outputs;
+  const secrets = yield* Secrets;
 
   const record = (result: Draft<ResultEntry>): Effect.Effect<ResultEntry> =>
     session.append({
@@ -53,7 +55,9 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
       yield* Fiber.await(blocker.fiber);
     }
 
-    const preview = Effect.suspend(() => tool.preview?.(args) ?? Effect.undefined);
+    // Only the tool sees the secrets. Hooks, rules and the log keep the placeholders.
+    const restored = yield* secrets.restore(args, accesses);
+    const preview = Effect.suspend(() => tool.preview?.(restored) ?? Effect.undefined);
     const call: Call = {
       id: request.id,
       tool: tool.name,
@@ -69,21 +73,21 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
       call,
       concerns.filter((concern) => concern !== undefined),
     );
-    return { tool, call };
+    return { tool, call, restored };
   });
 
-  const execute = Effect.fnUntraced(function* (tool: Tool, call: Call) {
+  const execute = Effect.fnUntraced(function* ({ tool, call, restored }: Effect.Success<ReturnType<typeof admit>>) {
     let outputSoFar = (): string => "";
     const stopped = (code: string, message: string): ToolError =>
       new ToolError({ code, message, output: outputSoFar() });
     const handle: CallHandle = {
       id: call.id,
-      progress: (tail) => session.signal({ type: "tool_progress", callId: call.id, tail }),
+      progress: (tail) => session.signal({ type: "tool_progress", callId: call.id, tail: secrets.hide(tail) }),
       onStop: (source) => void (outputSoFar = source),
     };
     const duration = tool.timeoutMs?.(call.args) ?? DEFAULT_TIMEOUT_MS;
     const timed = Effect.timeoutOrElse(
-      Effect.suspend(() => tool.run(call.args, handle)),
+      Effect.suspend(() => tool.run(restored, handle)),
       { duration, orElse: () => Effect.fail(stopped("TIMEOUT", `Stopped after ${duration / 1000} s.`)) },
     );
     const bracketed = lifecycle.at("aroundCall").reduceRight((run, handler) => handler(call, run), timed);
@@ -111,7 +115,7 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
         const followedBy = requests.slice(index + 1).map(({ tool }) => tool);
         const admitted = yield* Effect.exit(admit(request, followedBy, running));
         const work = Exit.isSuccess(admitted)
-          ? execute(admitted.value.tool, admitted.value.call)
+          ? execute(admitted.value)
           : record(resultOf(named(request), Exit.failCause(admitted.cause)));
         const fiber = yield* Effect.forkChild(work, { startImmediately: true });
         running.push({ accesses: Exit.isSuccess(admitted) ? admitted.value.call.accesses : [], fiber });
