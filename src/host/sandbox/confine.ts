@@ -12,7 +12,7 @@ const TCP = 0b11n;
 const DEVICES = /^(null|zero|full|u?random|tty|ptmx|pts|shm|dri|kfd|kvm|dxg|nvidia.*)$/;
 
 /** Puts this process under Landlock, and turns it into the program. Its arguments come from `landlock.wrap`. */
-export function confine([policy = "", cwd = "", program = "", ...args]: readonly string[]): void {
+export function confine([policy = "", cwd = "", program = "", ...args]: readonly string[]): number {
   try {
     process.chdir(cwd);
     restrict(JSON.parse(policy) as Policy);
@@ -21,7 +21,7 @@ export function confine([policy = "", cwd = "", program = "", ...args]: readonly
   } catch (error) {
     console.error(`landlock: ${String(error)}`);
   }
-  process.exit(1);
+  return 1;
 }
 
 function restrict({ writable, hidden, network }: Policy): void {

@@ -2,7 +2,6 @@ import { existsSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isWithin } from "../../domain/access";
-import { MIN_KEY_LENGTH } from "../../domain/secret-names";
 import { realPath } from "../../host/paths";
 import { namesIn, smallText } from "../../host/quiet-reads";
 import type { Policy } from "../../host/sandbox/policy";
@@ -25,7 +24,7 @@ export function policyFor(
   const caches = packageCaches(home, `${needs.hints} ${namesIn(root).join(" ")}`);
   const open = [root, needs.git ?? root, "/tmp", tmpdir(), ...caches, ...writable].map((path) => project.resolve(path));
 
-  const keys = config.keys().filter((key) => key.length >= MIN_KEY_LENGTH);
+  const keys = config.keys();
   const holdsKey = (text: string): boolean => keys.some((key) => text.includes(key));
   const hidden = [
     ...namesIn(userFolder).flatMap((name) => (OPEN_TO_COMMANDS.test(name) ? [] : [join(userFolder, name)])),

@@ -3,7 +3,7 @@ import { Context, Effect, Layer } from "effect";
 import type { Access } from "../../domain/access";
 import type { Draft } from "../../domain/entry";
 import { ToolError } from "../../domain/errors";
-import { looksSecret, MIN_KEY_LENGTH } from "../../domain/secret-names";
+import { looksSecret } from "../../domain/secret-names";
 import { smallText } from "../../host/quiet-reads";
 import { Config } from "../config/config";
 import { Project } from "../project/project";
@@ -44,7 +44,7 @@ export const secretsLayer = Layer.effect(
     }
     function refresh(): void {
       files.changed().forEach(learn);
-      for (const key of config.keys()) if (key.length >= MIN_KEY_LENGTH) known.add("provider_key", key);
+      for (const key of config.keys()) known.add("provider_key", key);
     }
     learn(process.env);
 

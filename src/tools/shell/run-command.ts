@@ -1,4 +1,5 @@
 import { Effect, Schema } from "effect";
+import { lazy } from "../../domain/lazy";
 import { defineTool } from "../../domain/tool";
 import { systemShell } from "../../host/shell";
 import { Project } from "../../services/project/project";
@@ -13,6 +14,8 @@ const Parameters = Schema.Struct({
 });
 export type CommandArguments = typeof Parameters.Type;
 
+const execute = lazy(async () => (await import("./execute")).execute);
+
 export function runCommandTool(jobs: Jobs) {
   const shell = systemShell().name;
   return defineTool({
@@ -24,10 +27,6 @@ export function runCommandTool(jobs: Jobs) {
       const { accessesOf } = yield* Effect.promise(() => import("../../services/permission/shell/accesses-of"));
       return accessesOf(command, yield* Project, { unsandboxed, powershell: shell === "PowerShell" });
     }),
-    run: (args, call) =>
-      Effect.flatMap(
-        Effect.promise(() => import("./execute")),
-        ({ execute }) => execute(jobs, args, call),
-      ),
+    run: (args, call) => execute(jobs, args, call),
   });
 }
