@@ -3,6 +3,7 @@ import { currentStatus } from "../agent/status";
 import { cacheShare, formatCost, inputTokens } from "../domain/bill";
 import { Config } from "../services/config/config";
 import { Trust } from "../services/config/trust";
+import { Launcher } from "../services/launcher/launcher";
 import { Project } from "../services/project/project";
 import { defineCommand } from "./command";
 
@@ -19,7 +20,8 @@ export const status = defineCommand({
     const { files } = yield* Config;
     const trusted = (yield* Trust).trusted();
     const { usage, requests } = now.bill;
-    const fields: [string, string][] = [
+    const sandbox = yield* (yield* Launcher).describe;
+    const fields: (readonly [string, string])[] = [
       ["Model", `${now.model} (${now.provider}${now.effort ? `, effort ${now.effort}` : ""})`],
       ["Mode", now.planning ? `${now.mode}, in Plan Mode` : now.mode],
       ["Context", `${count(now.contextTokens)} of ${count(now.contextWindow)} tokens`],
@@ -28,11 +30,12 @@ export const status = defineCommand({
       ["Session", now.session],
       ["Project", `${project.root} (${trusted ? "trusted" : "not trusted"})`],
       ["Settings", files.map((file) => project.show(file)).join(", ") || "defaults"],
+      ...sandbox,
       ["Tools", now.tools.join(", ")],
     ];
     return {
       panel: { title: "Status", blocks: [{ kind: "fields", fields }] },
-      data: { ...now, project: project.root, trusted },
+      data: { ...now, project: project.root, trusted, sandbox },
     };
   }),
 });
