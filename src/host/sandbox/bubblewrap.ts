@@ -1,11 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { isWithin } from "../../domain/access";
+import { ROOT_CAPABILITIES, sharedDevices } from "./allowances";
 import type { Backend } from "./policy";
 
-/** What root needs to build in a folder that another user owns. None of them can undo a mount. */
-const ROOT_CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETUID", "SETGID", "KILL", "NET_BIND_SERVICE"];
-/** Shared memory and accelerators. Disks stay out. */
-const DEVICES = /^(shm|dri|kfd|kvm|dxg|nvidia.*)$/;
 /** To an ordinary user's sandbox these belong to nobody, and ssh refuses to start if it has to include one. */
 const SSH_INCLUDES = "/etc/ssh/ssh_config.d";
 
@@ -14,10 +11,10 @@ const SSH_INCLUDES = "/etc/ssh/ssh_config.d";
  * be traced or read through /proc, since they are in another user namespace or hold more capabilities.
  */
 export function bubblewrap(program: string): Backend {
-  const devices = readdirSync("/dev").flatMap((name) => (DEVICES.test(name) ? [`/dev/${name}`] : []));
+  const devices = sharedDevices();
   const forUser =
     process.getuid?.() === 0
-      ? ["--cap-drop", "ALL", ...ROOT_CAPABILITIES.flatMap((name) => ["--cap-add", `CAP_${name}`])]
+      ? ["--cap-drop", "ALL", ...Object.keys(ROOT_CAPABILITIES).flatMap((name) => ["--cap-add", `CAP_${name}`])]
       : ["--bind", "/proc", "/proc", ...(existsSync(SSH_INCLUDES) ? ["--tmpfs", SSH_INCLUDES] : [])];
   return {
     name: "bubblewrap",

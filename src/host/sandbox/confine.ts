@@ -1,7 +1,8 @@
 import { closeSync, fstatSync, openSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../../domain/access";
-import { createRuleset, landlockVersion, restoreSignals } from "./landlock-calls";
+import { ROOT_CAPABILITIES, sharedDevices } from "./allowances";
+import { createRuleset, keepCapabilities, landlockVersion, restoreSignals } from "./landlock-calls";
 import type { Policy } from "./policy";
 
 const O_PATH = 0o10000000;
@@ -9,13 +10,14 @@ const [WRITE_FILE, READ_FILE, TRUNCATE] = [1n << 1n, 1n << 2n, 1n << 14n];
 /** Removing, making and moving. */
 const CHANGE_FOLDER = 0b11_1111_1111n << 4n;
 const TCP = 0b11n;
-const DEVICES = /^(null|zero|full|u?random|tty|ptmx|pts|shm|dri|kfd|kvm|dxg|nvidia.*)$/;
+const PLAIN_DEVICES = ["null", "zero", "full", "tty", "ptmx", "pts"].map((name) => `/dev/${name}`);
 
 /** Puts this process under Landlock, and turns it into the program. Its arguments come from `landlock.wrap`. */
 export function confine([policy = "", cwd = "", program = "", ...args]: readonly string[]): number {
   try {
     process.chdir(cwd);
     restrict(JSON.parse(policy) as Policy);
+    keepCapabilities(Object.values(ROOT_CAPABILITIES));
     restoreSignals();
     process.execve?.(program, [program, ...args], process.env);
   } catch (error) {
@@ -38,8 +40,8 @@ function restrict({ writable, hidden, network }: Policy): void {
   }
   const secrets = hidden.map(({ path }) => path);
   for (const path of allBut("/", secrets)) allow(path, READ_FILE);
-  const devices = readdirSync("/dev").flatMap((name) => (DEVICES.test(name) ? [`/dev/${name}`] : []));
-  for (const path of [...writable, ...devices]) allow(path, READ_FILE | fileWrites | CHANGE_FOLDER);
+  for (const path of [...writable, ...PLAIN_DEVICES, ...sharedDevices()])
+    allow(path, READ_FILE | fileWrites | CHANGE_FOLDER);
   ruleset.enforce();
 }
 

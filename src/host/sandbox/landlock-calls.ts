@@ -2,7 +2,7 @@ import { dlopen, ptr } from "bun:ffi";
 
 /** The same on every architecture. */
 const [CREATE_RULESET, ADD_RULE, RESTRICT_SELF] = [444, 445, 446];
-const [ASK_VERSION, PATH_BENEATH, PR_SET_NO_NEW_PRIVS] = [1, 1, 38];
+const [ASK_VERSION, PATH_BENEATH, PR_CAPBSET_DROP, PR_SET_NO_NEW_PRIVS] = [1, 1, 24, 38];
 const [SIGPIPE, SIGXFSZ] = [13, 25];
 
 const libc = dlopen("libc.so.6", {
@@ -35,6 +35,13 @@ export function createRuleset(fileRights: bigint, networkRights: bigint): Rulese
       checked(libc.syscall(RESTRICT_SELF, ruleset, 0, 0, 0));
     },
   };
+}
+
+/** With all of its capabilities, root could read our environment through /proc. Other users have none to drop. */
+export function keepCapabilities(kept: readonly number[]): void {
+  for (let capability = 0; capability < 64; capability++) {
+    if (!kept.includes(capability)) libc.prctl(PR_CAPBSET_DROP, capability, 0, 0, 0);
+  }
 }
 
 /** Bun ignores these, and a program that inherited that would not end when its pipe closes. */
