@@ -2,7 +2,7 @@ import { Effect } from "effect";
 import { type Document, isSeq, parseDocument } from "yaml";
 import { messageOf, UserError } from "../../domain/errors";
 import type { Protocol } from "../../domain/model";
-import { notify } from "../frontend/events";
+import { type Events, notify } from "../frontend/events";
 import { Prompter, type Question } from "../frontend/prompter";
 import { Project } from "../project/project";
 import { readText, valueAt } from "./document";
@@ -33,7 +33,10 @@ const choose = (question: Question) => Prompter.use((prompter) => answered(promp
 const input = (title: string) => Prompter.use((prompter) => answered(prompter.input({ title })));
 
 /** Offers what was `found`, or sets up a provider and saves it for the user alone. */
-export const firstRun = Effect.fnUntraced(function* (found: readonly Known[], localOffer: string | undefined) {
+export const firstRun = Effect.fnUntraced(function* (
+  found: readonly Known[],
+  localOffer: string | undefined,
+): Effect.fn.Return<Known, UserError, Prompter | Project | Events> {
   const ready = localOffer ? [...found, LOCAL] : found;
   const picked = yield* choose({
     title: "Welcome to BetterCode. Which model service will you use?",
@@ -65,11 +68,13 @@ export const firstRun = Effect.fnUntraced(function* (found: readonly Known[], lo
   const service = vendor
     ? { name: vendor.name, protocol: vendor.protocol, base_url: vendor.baseUrl }
     : yield* askService;
-  const { key, models } = yield* askKey(service, known?.api_key);
+  const tested = yield* askKey(service, known?.api_key);
+  if (!tested) return yield* firstRun(found, localOffer);
+  const { key, models } = tested;
   const model = vendor?.model ?? (yield* askModel(models));
   const provider: ProviderSettings = { ...service, model, api_key: key, default: true };
   yield* save(vendor && key === known?.api_key ? { ...provider, api_key: `\${${vendor.variable}}` } : provider);
-  return { ...provider, origin: "chosen" } satisfies Known;
+  return { ...provider, origin: "chosen" };
 });
 
 const askService = Effect.gen(function* () {
@@ -96,9 +101,11 @@ const askKey = Effect.fnUntraced(function* (service: Service, atHand: string | u
     if (!problem) return { key, models };
     const options = [
       { value: "again", label: "Enter the key again" },
+      { value: "back", label: "Start over" },
       { value: "keep", label: "Save it anyway" },
     ];
-    if ((yield* choose({ title: problem, options })) === "keep") return { key, models };
+    const next = yield* choose({ title: problem, options });
+    if (next !== "again") return next === "keep" ? { key, models } : undefined;
   }
 });
 

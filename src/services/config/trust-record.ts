@@ -63,7 +63,7 @@ export function describePowers(powers: readonly Power[]): Display[] {
         : Bun.YAML.stringify(JSON.parse(JSON.stringify(details, hideKeys)), null, 2);
     return [
       { kind: "text", text: spelledOut(`${name}: ${what}`) },
-      { kind: "code", language: "yaml", text: spelledOut(text.trimEnd()) },
+      { kind: "code", language: "yaml", text: spelledOut(text.trimEnd()).replace(/^/gm, "  ") },
     ];
   });
 }

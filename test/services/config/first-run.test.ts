@@ -31,6 +31,11 @@ test("a wrong key is caught, the right one is saved for the user alone, and the 
   const terminal = world.terminal("hello");
   const answer = dialogue(terminal);
   await answer(/(\d+)\. Another address[^]*Number/, ([, number]) => number);
+  await answer(/address of the API.*:/, `${service.url.href}typo`);
+  await answer(/Which protocol[^]*Number/, "1");
+  await answer(/Paste your key.*:/, "");
+  await answer(/2\. Start over[^]*Number/, "2");
+  await answer(/(\d+)\. Another address[^]*Number/, ([, number]) => number);
   await answer(/address of the API.*:/, "localhost");
   await answer(/must start with.*:/, `${service.url.href}v1/chat/completions`);
   await answer(/Which protocol[^]*Number/, "1");
