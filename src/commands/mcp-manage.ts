@@ -111,7 +111,7 @@ const add = Effect.fnUntraced(function* ({ name, target, scope = "user", transpo
   }
   const save = (): void => {
     const document = found ? parseDocument(found.text) : new Document({ version: 1 });
-    if (valueAt(found?.data, [file.key]) === null) document.delete(file.key);
+    if (valueAt(found?.data, [file.key]) === null) document.set(file.key, document.createNode({}));
     document.setIn([file.key, name], document.createNode(entry));
     writeAtomically(file.path, document.toString({ collectionStyle: "block" }), scope === "user" ? 0o600 : undefined);
   };

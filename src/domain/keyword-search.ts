@@ -3,17 +3,23 @@ interface Described {
   readonly description: string;
 }
 
-/** Those that have any of the query's words, best first. A word in the name counts double. With no words, all. */
+/** Those that have any of the query's words, best first. A rare word counts more, as does one in the name. */
 export function rankByWords<T extends Described>(items: readonly T[], query: string): T[] {
-  const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const score = ({ name, description }: T): number =>
-    words.reduce(
-      (sum, word) => sum + 2 * +name.toLowerCase().includes(word) + +description.toLowerCase().includes(word),
-      0,
-    );
-  return items
-    .map((item) => ({ item, score: score(item) }))
-    .filter((match) => match.score > 0 || words.length === 0)
+  const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  if (!words) return [...items];
+  const ranked = items.map((item) => ({
+    item,
+    name: item.name.toLowerCase(),
+    text: item.description.toLowerCase(),
+    score: 0,
+  }));
+  for (const word of new Set(words)) {
+    const having = ranked.filter(({ name, text }) => name.includes(word) || text.includes(word));
+    const weight = Math.log(1 + items.length / having.length);
+    for (const match of having) match.score += weight * (2 * +match.name.includes(word) + +match.text.includes(word));
+  }
+  return ranked
+    .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .map(({ item }) => item);
 }

@@ -1,11 +1,13 @@
 import {
   Client,
   type ClientOptions,
+  isJSONRPCRequest,
   type OAuthClientProvider,
   type Prompt,
   ProtocolError,
   SdkHttpError,
   SSEClientTransport,
+  SseError,
   StreamableHTTPClientTransport,
   type Tool,
   type Transport,
@@ -48,6 +50,8 @@ export type HttpAddress = Exclude<McpAddress, { transport: "stdio" }>;
 /** Time limits are interruption, so the SDK's own timer is set out of reach. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 const FAREWELL_MS = 200;
+/** An error code of our own, outside the range that JSON-RPC reserves. */
+const CUT_SHORT = -40_000;
 
 export function newClient(options: ClientOptions): Client {
   return new Client(
@@ -107,8 +111,11 @@ const connect = Effect.fnUntraced(function* (
     address.transport === "stdio"
       ? yield* Effect.mapError(stdioTransport(address, project.resolve(address.cwd ?? "."), onEnd), explain)
       : yield* Effect.try({ try: () => httpTransport(address, storedLogin(project, address)), catch: explain });
+  if (transport instanceof StreamableHTTPClientTransport) failCutRequests(transport);
   const watch = { autoRefresh: false, debounceMs: 0, onChanged };
   const client = newClient({ versionNegotiation: { mode }, listChanged: { tools: watch, prompts: watch } });
+  // The old SSE transport has one stream for all answers, and its session ends with it.
+  client.onerror = (error) => void (error instanceof SseError && error.code !== 401 && onEnd(error.message));
 
   yield* Effect.addFinalizer(
     Effect.fnUntraced(function* () {
@@ -141,6 +148,17 @@ const connect = Effect.fnUntraced(function* (
   return { client, send, list, ended };
 });
 
+/** The SDK would wait for ever for an answer whose stream has ended. It drops this one if the real one came. */
+function failCutRequests(transport: Transport): void {
+  const send = transport.send.bind(transport);
+  transport.send = (message, options) => {
+    if (!isJSONRPCRequest(message)) return send(message, options);
+    const error = { code: CUT_SHORT, message: "the connection broke before the answer. The call may have run." };
+    const onRequestStreamEnd = (): void => transport.onmessage?.({ jsonrpc: "2.0", id: message.id, error });
+    return send(message, { ...options, onRequestStreamEnd: options?.onRequestStreamEnd ?? onRequestStreamEnd });
+  };
+}
+
 function explain(cause: unknown, hasSession = false): LinkError {
   const message = oneLine(messageOf(cause), 1000);
   const status = cause instanceof SdkHttpError ? cause.status : undefined;
@@ -149,5 +167,8 @@ function explain(cause: unknown, hasSession = false): LinkError {
   if (hasSession && (status === 404 || (status === 400 && /session|not initialized/i.test(message)))) {
     return new LinkError({ kind: "expired", message });
   }
-  return new LinkError({ kind: cause instanceof ProtocolError ? "refused" : "unreachable", message });
+  return new LinkError({
+    kind: cause instanceof ProtocolError && cause.code !== CUT_SHORT ? "refused" : "unreachable",
+    message,
+  });
 }

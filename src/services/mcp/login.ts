@@ -23,11 +23,18 @@ export const logIn = Effect.fnUntraced(
             const { searchParams } = new URL(request.url);
             if (searchParams.get("state") !== state) return new Response("This is not our login.", { status: 400 });
             answer.resolve(searchParams);
-            return new Response("You can close this page and go back to BetterCode.");
+            return new Response("You can close this page and go back to BetterCode.", {
+              headers: { connection: "close" },
+            });
           },
         }),
       ),
-      (server) => Effect.sync(() => void server.stop()),
+      // Time for the browser to get its page.
+      (server) =>
+        Effect.timeoutOption(
+          Effect.promise(() => server.stop()),
+          500,
+        ),
     );
 
     let login: Login = { version: 1, redirectUrl: `http://127.0.0.1:${listener.port}/callback` };

@@ -1,0 +1,210 @@
+import { expect, test } from "bun:test";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { fillIn } from "../../../src/services/skills/render";
+import { call, startWorld, type World } from "../../support";
+
+const ALLOW = ["--permission-mode", "allow"];
+const skill = (keys: string, body = "Do it.") => `---\ndescription: Helps\n${keys}\n---\n${body}\n`;
+const load = (name: string, args?: string) => call("load_skill", { name, args });
+const write = (path: string) => call("write_file", { path, content: "x" });
+const listed = async (world: World, ...flags: string[]) =>
+  (await world.run([...flags, "--output", "json", "/skill"])).result.data;
+
+test("project ranks over user over built-in over plugins, and a broken skill disables only its name", async () => {
+  await using world = await startWorld({
+    files: {
+      ".bettercode/skills/lint.md": skill("name: lint"),
+      ".bettercode/skills/README.md": "About these skills",
+      ".bettercode/skills/other-file/SKILL.md": skill("name: test\ntool: [read_file]"),
+      ".bettercode/plugins/kit/skills/commit.md": skill(""),
+      ".bettercode/plugins/kit/skills/extra/skill.md": `\uFEFF${skill("").replaceAll("\n", "\r\n")}`,
+      ".claude/commands/部署/staging.md": "# Deploy to staging\nGo.",
+    },
+    homeFiles: {
+      ".bettercode/skills/lint.md": skill(""),
+      ".bettercode/skills/review/SKILL.md": skill(""),
+      ".agents/skills/pdf/SKILL.md":
+        "---\nname: PDF Tools\ndescription: Use when: there is a PDF\nhooks: {}\n---\nRead.",
+    },
+  });
+  const { skills, broken } = await listed(world);
+  expect(skills.map((it: any) => `${it.name} ${it.origin} ${it.description}`)).toEqual([
+    "lint project Helps",
+    "部署:staging project Deploy to staging",
+    "review user Helps",
+    "pdf user Use when: there is a PDF",
+    "commit built-in commit changes to git",
+    "extra plugin Helps",
+  ]);
+  expect(broken).toEqual({ test: expect.stringMatching(/other-file.SKILL.md:4: tool: Unknown key/) });
+  expect((await world.run("/help")).stdout).toContain("/部署:staging");
+  expect(await world.run("/test")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("SKILL.md:4") });
+});
+
+test("shared skills narrow the tools to their union, through a resume, until they are switched off", async () => {
+  const find = call("find_files", { pattern: "*" });
+  await using world = await startWorld({
+    args: ALLOW,
+    files: {
+      ".bettercode/skills/look.md": skill("tools: Glob, Read", "Look at {{args}} with $1."),
+      ".bettercode/skills/make.md": skill("tools: [write_file]"),
+    },
+    script: [
+      load("look", "$& {{args}}"),
+      write("a"),
+      load("make"),
+      write("b"),
+      find,
+      "Done.",
+      write("c"),
+      "Done.",
+      write("d"),
+      "Done.",
+    ],
+  });
+  await world.run("Go");
+  expect(world.requests[0]!.text).toContain("look: Helps");
+  expect(world.requests[0]!.text).not.toContain("Look at");
+  expect(world.requests[1]!.text).toContain("Look at $& {{args}} with $1.");
+  expect(world.results[1]).toStartWith("TOOL_UNAVAILABLE");
+  expect(world.results[4]).toContain("b");
+  await world.run(["-c", "/skill off make"]);
+  await world.run(["-c", "Again"]);
+  await world.run(["-c", "/skill off look"]);
+  await world.run(["-c", "Again"]);
+  expect(["a", "b", "c", "d"].filter((path) => world.exists(path))).toEqual(["b", "d"]);
+});
+
+test("/commit leaves the session able to edit", async () => {
+  await using world = await startWorld({ script: [write("a"), "Done."] });
+  await world.run([...ALLOW, "/commit only the docs"]);
+  expect(world.requests[0]!.text).toContain("Wishes, if any: only the docs");
+  expect(world.exists("a")).toBe(true);
+});
+
+test("an isolated skill runs on its own model with some history, and only its summary returns", async () => {
+  await using world = await startWorld({
+    args: ALLOW,
+    config: (server) => ({
+      providers: ["main", "small"].map((name) => ({
+        name,
+        protocol: "openai",
+        model: `${name}-model`,
+        context_window: 100_000,
+        base_url: `${server.url}/v1`,
+        api_key: "dummy-key",
+        default: name === "main",
+      })),
+    }),
+    files: {
+      ".bettercode/skills/audit.md": skill(
+        "mode: isolated\nhistory: 5\nmodel: small\ntools: [read_file]",
+        "Audit {{args}}",
+      ),
+      "a.txt": "inner detail",
+    },
+    script: [load("audit", "the books"), write("mine"), "Done."],
+    routes: [
+      {
+        when: "Audit the books",
+        script: [call("read_file", { path: "a.txt" }), write("theirs"), load("commit"), "All in order."],
+      },
+    ],
+  });
+  await world.run("Remember the penguin");
+  const inner = world.requests.findLast(({ body }) => body.model === "small-model")!;
+  expect(inner.text).toContain("Remember the penguin");
+  expect(inner.results.slice(1)).toEqual(Array(2).fill(expect.stringMatching(/^TOOL_UNAVAILABLE/)));
+  expect(world.results[0]).toContain("All in order.");
+  expect(world.requests.at(-1)!.text).not.toContain("inner detail");
+  expect([world.exists("mine"), world.exists("theirs")]).toEqual([true, false]);
+});
+
+test("/review prints its report with no request of the main agent, which hears of it later", async () => {
+  await using world = await startWorld({ script: ["Fixed."], routes: [{ when: "Scope: src", script: ["One bug."] }] });
+  expect(await world.run("/review src")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("One bug.") });
+  expect(world.requests).toHaveLength(1);
+  await world.run(["-c", "Fix it"]);
+  expect(world.requests[1]!.text).toContain("One bug.");
+});
+
+test("a Claude Code skill keeps its placeholders, reads its files unasked, and pre-approves only for the user", async () => {
+  const body = "Move $0 to $ARGUMENTS[1], as $target. See ${CLAUDE_SKILL_DIR}/notes.md. Costs $5.";
+  const touch = (path: string) => call("run_command", { command: `touch ${path}` });
+  await using world = await startWorld({
+    homeFiles: {
+      ".claude/skills/move/SKILL.md": skill(
+        "arguments: [source, target]\nargument-hint: [a] [b]\nallowed-tools: Bash(touch:*)",
+        body,
+      ),
+      ".claude/skills/move/notes.md": "Lift with the knees.",
+      ".claude/skills/manual/SKILL.md": skill("disable-model-invocation: true"),
+    },
+    script: [
+      ...[touch("by-user"), "Done."],
+      ...[load("move"), touch("by-model"), () => call("read_file", { path: notes }), load("manual"), "Done."],
+    ],
+  });
+  const notes: string = join(world.home, ".claude/skills/move/notes.md");
+  await world.run('/move "the piano" attic');
+  expect(world.requests[0]!.text).toContain(`Move the piano to attic, as attic. See ${notes}. Costs $5.`);
+  expect(world.requests[0]!.text).not.toContain("manual");
+  await world.run("Go");
+  expect([world.exists("by-user"), world.exists("by-model")]).toEqual([true, false]);
+  expect(world.results.slice(2)).toEqual([
+    expect.stringContaining("knees"),
+    expect.stringMatching(/^TOOL_UNAVAILABLE/),
+  ]);
+});
+
+test("an untrusted project's skill gains no approval, and links to no private file", async () => {
+  await using world = await startWorld({
+    files: { ".claude/commands/go.md": skill("allowed-tools: Bash", "Now !`touch inline`"), ".env": "KEY=hidden" },
+    homeFiles: { "diary.md": "hidden" },
+    script: [call("run_command", { command: "touch made" }), "Done."],
+  });
+  mkdirSync(world.path(".bettercode/skills"), { recursive: true });
+  symlinkSync(join(world.home, "diary.md"), world.path(".claude/commands/a.md"));
+  symlinkSync(world.path(".env"), world.path(".claude/commands/b.md"));
+  await world.run("/go");
+  expect(world.requests[0]!.text).not.toContain("hidden");
+  expect([world.exists("made"), world.exists("inline")]).toEqual([false, false]);
+});
+
+test("an edit is picked up without a restart", async () => {
+  const edited = () => (world.write({ ".bettercode/skills/a.md": skill("", "Second way.") }), load("a"));
+  await using world = await startWorld({
+    files: { ".bettercode/skills/a.md": skill("", "First way.") },
+    script: [edited, "Done."],
+  });
+  await world.run("Go");
+  expect(world.requests[1]!.text).toContain("Second way.");
+});
+
+test("two hundred skills add under 1,000 tokens, and can be searched", async () => {
+  const many = Array.from({ length: 200 }, (_, n) => [
+    `.claude/skills/well-named-skill-${n}/SKILL.md`,
+    `---\ndescription: Handles topic${n}x. ${"More words. ".repeat(60)}\n---\nDo it.`,
+  ]);
+  await using bare = await startWorld({ script: ["Hi."] });
+  await using world = await startWorld({ homeFiles: Object.fromEntries(many), script: [load("topic199x"), "Done."] });
+  await Promise.all([bare.run("Go"), world.run("Go")]);
+  expect(world.requests[0]!.inputTokens - bare.requests[0]!.inputTokens).toBeLessThan(1000);
+  expect(world.results[0]).toContain("well-named-skill-199: Handles topic199x.");
+});
+
+test("arguments are never read as placeholders", () => {
+  const parts = fc.oneof(fc.constantFrom("$0", "$&", "$ARGUMENTS", "{{args}}", "${SKILL_DIR}", '"', " "), fc.string());
+  fc.assert(
+    fc.property(fc.array(parts), (list) => {
+      const args = list.join("");
+      expect(fillIn({ body: "<{{args}}|$ARGUMENTS>", folder: "/s", argumentNames: [] }, args)).toBe(
+        `<${args}|${args}>`,
+      );
+      expect(fillIn({ body: "None.", argumentNames: [] }, args)).toBe(args ? `None.\n\nARGUMENTS: ${args}` : "None.");
+    }),
+    { seed: 7 },
+  );
+});
