@@ -199,7 +199,11 @@ test("an agent action reports to the model; in a sub-agent hooks fire, and start
       { event: "turn_start", action: { type: "agent", prompt: "Scout ahead" } },
       { event: "turn_end", if: { all: [when("agent.kind", "exact", "defined")] }, action: RECORD },
     ],
-    { script: ["Done."], routes: [{ when: "Scout ahead", script: ["The coast is clear."] }] },
+    // The first request of the main agent comes after those of another.
+    {
+      script: [{ text: "Done.", breaksPrefix: true }],
+      routes: [{ when: "Scout ahead", script: ["The coast is clear."] }],
+    },
   );
   expect(await world.run("Go")).toMatchObject({ exitCode: 0, stdout: "Done.\n" });
   expect(world.requests.at(-1)!.text).toContain("The coast is clear.");

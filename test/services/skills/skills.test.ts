@@ -123,7 +123,11 @@ test("an isolated skill runs on its own model with some history, and only its su
 });
 
 test("/review prints its report with no request of the main agent, which hears of it later", async () => {
-  await using world = await startWorld({ script: ["Fixed."], routes: [{ when: "Scope: src", script: ["One bug."] }] });
+  await using world = await startWorld({
+    // The first request of the main agent, after those of another.
+    script: [{ text: "Fixed.", breaksPrefix: true }],
+    routes: [{ when: "Scope: src", script: ["One bug."] }],
+  });
   expect(await world.run("/review src")).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("One bug.") });
   expect(world.requests).toHaveLength(1);
   await world.run(["-c", "Fix it"]);
