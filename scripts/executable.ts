@@ -23,6 +23,8 @@ const FLAGS = [
   // Otherwise a cloned repository's .env is read and its bunfig.toml preload is run.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
+  // So that a skill's script can import the packages beside it. Our own imports are all bundled.
+  "--compile-autoload-package-json",
 ];
 
 export interface CompileOptions {
