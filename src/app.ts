@@ -14,6 +14,7 @@ import type { UserError } from "./domain/errors";
 import type { Flags, PermissionMode } from "./domain/flags";
 import type { Status } from "./domain/status";
 import { liveEntries } from "./domain/transcript";
+import { Checkpoints, snapshots } from "./services/checkpoint/checkpoints";
 import { Config } from "./services/config/config";
 import type { Settings } from "./services/config/settings";
 import { Trust } from "./services/config/trust";
@@ -90,6 +91,7 @@ const sharedLayer = (frontend: Frontend) =>
     then(Trust.layer(frontend.flags)),
     then(Config.layer(frontend.flags)),
     then(Rulebook.layer),
+    then(Checkpoints.layer),
     then(Roles.layer),
     // Shared by features
     then(Skills.layer),
@@ -122,6 +124,7 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   yield* instructions;
   // Guards
   yield* hooks;
+  yield* snapshots;
   yield* fileTools;
   yield* shellTools;
   // Delegation

@@ -3,13 +3,16 @@ import { MainAgent } from "../agent/main-agent";
 import { UserError } from "../domain/errors";
 import { type Command, type CommandInfo, defineCommand } from "./command";
 import { clear, copy, exportConversation, init } from "./conversation";
+import { diff } from "./diff";
 import { findCommand, HELP, help } from "./help";
 import { hooks } from "./hooks";
 import { mcp, promptCommands } from "./mcp";
 import { act, permissionMode, plan } from "./modes";
 import { skill, skillCommands } from "./skill";
+import { rewind } from "./rewind";
 import { status } from "./status";
 import { tasks } from "./tasks";
+import { redo, undo } from "./undo";
 
 const statusline = defineCommand({
   name: "statusline",
@@ -35,6 +38,10 @@ const BUILT_IN = [
   // Context and cost
   status,
   // Changes
+  diff,
+  undo,
+  redo,
+  rewind,
   init,
   // Delegation
   tasks,

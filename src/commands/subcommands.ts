@@ -13,6 +13,7 @@ const SUBCOMMANDS: Readonly<Record<string, () => Promise<Loaded>>> = {
   trust: async () => (await import("./trust")).trust,
   completions: async () => (await import("./completions")).completions,
   // Changes
+  undo: async () => (await import("./undo")).undoSubcommand,
   // Extensions
   mcp: async () => (await import("./mcp-manage")).manageMcp,
 };
