@@ -2,6 +2,7 @@ import { Effect } from "effect";
 import { MainAgent } from "../agent/main-agent";
 import { UserError } from "../domain/errors";
 import { type Command, type CommandInfo, defineCommand } from "./command";
+import { compact, context } from "./context";
 import { clear, copy, exportConversation, init } from "./conversation";
 import { diff } from "./diff";
 import { findCommand, HELP, help } from "./help";
@@ -10,6 +11,11 @@ import { mcp, promptCommands } from "./mcp";
 import { act, permissionMode, plan } from "./modes";
 import { skill, skillCommands } from "./skill";
 import { rewind } from "./rewind";
+import { cost } from "./cost";
+import { findCommand, HELP, help } from "./help";
+import { model } from "./model";
+import { act, permissionMode, plan } from "./modes";
+import { session } from "./session";
 import { status } from "./status";
 import { tasks } from "./tasks";
 import { redo, undo } from "./undo";
@@ -31,11 +37,16 @@ const exit = defineCommand({
 /** In the order of `/help`. */
 const BUILT_IN = [
   clear,
+  session,
   // Modes and models
+  model,
   plan,
   act,
   permissionMode,
   // Context and cost
+  context,
+  compact,
+  cost,
   status,
   // Changes
   diff,

@@ -40,8 +40,12 @@ export function cacheShare(usage: Usage): number {
   return usage.cacheRead / Math.max(1, inputTokens(usage));
 }
 
+export function formatDollars(amount: number): string {
+  return `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
+}
+
 /** An unknown price is never shown as zero. */
 export function formatCost({ requests, cost, unpriced, estimated }: Bill): string {
   if (unpriced > 0 && unpriced === requests) return "unknown";
-  return `${estimated ? "~" : ""}$${cost.toFixed(cost < 1 ? 4 : 2)}${unpriced > 0 ? " + unknown" : ""}`;
+  return `${estimated ? "~" : ""}${formatDollars(cost)}${unpriced > 0 ? " + unknown" : ""}`;
 }

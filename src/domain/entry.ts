@@ -1,4 +1,5 @@
 import { Schema } from "effect";
+import { CompactionEntry } from "./entries/compaction";
 import { AssistantEntry, NoteEntry, ResultEntry, UserEntry } from "./entries/messages";
 import { ModelEntry, UsageEntry } from "./entries/requests";
 import { SeenEntry } from "./entries/seen";
@@ -19,6 +20,7 @@ export const Entry = Schema.Union([
   TaskEntry,
   RewindEntry,
   SeenEntry,
+  CompactionEntry,
 ]);
 export type Entry = typeof Entry.Type;
 

@@ -1,8 +1,11 @@
+import { inputTokens } from "./bill";
+import { compacted } from "./compaction";
 import type { Message, ResultEntry, ToolCall } from "./entries/messages";
-import type { ModelEntry } from "./entries/requests";
+import type { ModelEntry, UsageEntry } from "./entries/requests";
 import type { PrefixEntry } from "./entries/session";
 import type { Draft, Entry } from "./entry";
 import { callsOf } from "./message-text";
+import { messageTokens, prefixTokens, sumTokens } from "./tokens";
 
 /**
  * What the model sees, folded from the log one entry at a time. A message keeps its identity for as long as its bytes
@@ -16,6 +19,13 @@ export class Transcript {
   readonly standing = new Map<string, string>();
   /** The calls that have no result yet, by id. */
   readonly unanswered = new Map<string, ToolCall>();
+  /** Our own guess at the tokens in the prefix and the messages. */
+  estimate = 0;
+  /** The input that the server last counted, beside our guess at it. `stale` once that is no longer how the history starts. */
+  measured: { readonly reported: number; readonly estimate: number; readonly stale?: boolean } | undefined;
+  /** The latest request that sent this history. */
+  lastRequest: UsageEntry | undefined;
+  stepsSinceCompaction = 0;
 
   static of(entries: readonly Entry[]): Transcript {
     const transcript = new Transcript();
@@ -27,12 +37,25 @@ export class Transcript {
     switch (entry.type) {
       case "prefix":
         this.prefix = entry;
+        this.recount();
         break;
       case "model":
+        if (entry.model !== this.model?.model) this.measured = undefined;
         this.model = entry;
         break;
+      case "usage":
+        if (entry.cause !== "answer" || entry.task) break;
+        this.lastRequest = entry;
+        if (!entry.estimated) this.measured = { reported: inputTokens(entry.usage), estimate: this.estimate };
+        break;
+      case "compaction":
+        this.messages = compacted(this.messages, entry);
+        this.measured &&= { ...this.measured, stale: true };
+        this.stepsSinceCompaction = 0;
+        this.recount();
+        break;
       case "tool_result":
-        if (this.unanswered.delete(entry.callId)) this.messages.push(entry);
+        if (this.unanswered.delete(entry.callId)) this.add(entry);
         break;
       case "user":
       case "note":
@@ -40,12 +63,22 @@ export class Transcript {
         // Only a damaged line leaves a call open here, and no provider takes a call without its result.
         for (const call of this.unanswered.values())
           this.apply({ ...unfinished(call), seq: entry.seq, time: entry.time });
-        this.messages.push(entry);
+        this.add(entry);
         if (entry.type === "note" && entry.key) this.standing.set(entry.key, entry.text);
         if (entry.type === "assistant") for (const call of callsOf(entry)) this.unanswered.set(call.id, call);
         break;
       default:
     }
+  }
+
+  private add(message: Message): void {
+    this.messages.push(message);
+    this.estimate += messageTokens(message);
+    if (message.type === "assistant") this.stepsSinceCompaction++;
+  }
+
+  private recount(): void {
+    this.estimate = (this.prefix ? prefixTokens(this.prefix) : 0) + sumTokens(this.messages);
   }
 }
 

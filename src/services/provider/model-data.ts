@@ -10,10 +10,6 @@ interface Facts extends Pick<Model, "prices" | "reasoning" | "offPeak" | "surcha
 const FACTS = new Map(Object.entries(data.models as Record<string, Facts>));
 const ASSUMED_WINDOW = 128_000;
 
-export function knownModels(): string[] {
-  return [...FACTS.keys()];
-}
-
 /** Fills in what the configuration leaves open. */
 export function describeModel(endpoint: Endpoint): Model {
   const facts = factsOf(endpoint.model);

@@ -5,8 +5,7 @@ import { addressOf, bearer, sdkOptions } from "./sdk-options";
 import type { Transport } from "./wire";
 
 export function openAiTransport(model: Model, path: string): Transport {
-  const auth = model.authMode === "api-key" ? { ...bearer(model), "api-key": model.apiKey } : bearer(model);
-  const client = new OpenAI(sdkOptions(model, auth));
+  const client = new OpenAI(sdkOptions(model, bearer(model)));
   const address = addressOf(model, path);
   return {
     post: (body, signal) => client.post(address, { body, signal }).asResponse(),

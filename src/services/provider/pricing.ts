@@ -1,6 +1,7 @@
 import { inputTokens } from "../../domain/bill";
 import type { Usage } from "../../domain/entries/requests";
 import type { Model } from "../../domain/model";
+import { isDeepSeek } from "./model-data";
 import data from "./models.json";
 
 /** USD for one token of each kind. */
@@ -31,6 +32,12 @@ export function costOf(model: Model, usage: Usage, time: number): number | undef
       usage.cacheWriteHour * rates.cacheWriteHour +
       usage.output * rates.output
   );
+}
+
+/** How long an unused cache entry lasts, in milliseconds. Only Anthropic states it exactly; the others lean long. */
+export function cacheLifetime(model: Model): number {
+  const minutes = isDeepSeek(model) ? 12 * 60 : /claude/i.test(model.model) ? 5 : 60;
+  return minutes * 60_000;
 }
 
 /** Peak hours lie within one Chinese day, so the UTC date is the Chinese one. */

@@ -1,25 +1,26 @@
 import { Clock, Effect } from "effect";
 import { inputTokens, NO_USAGE } from "../../domain/bill";
 import type { AssistantEntry, Part } from "../../domain/entries/messages";
-import type { Usage } from "../../domain/entries/requests";
+import type { Usage, UsageEntry } from "../../domain/entries/requests";
 import type { Draft } from "../../domain/entry";
 import { ProviderError } from "../../domain/errors";
 import { answerText, callsOf } from "../../domain/message-text";
 import type { Model } from "../../domain/model";
 import { estimateTokens, prefixTokens, sumTokens } from "../../domain/tokens";
-import type { SessionLog } from "../session/session";
+import { rootOf, type SessionLog } from "../session/session";
 import { Failure, retryWait } from "./failure";
 import { costOf } from "./pricing";
 import { Reply } from "./reply";
 import { streamReply } from "./stream-reply";
 import { loadWire, type Wire, type WireRequest } from "./wire";
-import type { UsageEntry } from "../../domain/entries/requests";
 
 export interface ModelRequest extends Pick<WireRequest, "system" | "tools" | "messages"> {
   /** Only an `answer` is streamed to the front end. */
   readonly cause: UsageEntry["cause"];
   /** The size of the input, when the caller knows it better than an estimate does. */
   readonly tokens?: number;
+  /** The window, when the server has shown it to be smaller than the model's. */
+  readonly window?: number;
 }
 
 export type Complete = (request: ModelRequest) => Effect.Effect<Draft<AssistantEntry>, ProviderError>;
@@ -55,8 +56,14 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
     if (shown) session.signal({ type: "activity", what: "requesting" });
     const line = (wire ??= yield* Effect.promise(() => loadWire(model)));
     const tokens = request.tokens ?? prefixTokens(request) + sumTokens(messages);
-    const cacheKey = session.child?.agent.kind === "fork" ? session.child.parent.id : session.id;
-    const body = line.encode({ system, tools, messages, room: roomFor(model, tokens), cacheKey });
+    const cacheKey = rootOf(session).id;
+    const body = line.encode({
+      system,
+      tools,
+      messages,
+      room: roomFor(request.window ?? model.contextWindow, tokens),
+      cacheKey,
+    });
 
     for (let attempt = 1; ; attempt++) {
       const time = yield* Clock.currentTimeMillis;
@@ -86,8 +93,8 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
 }
 
 /** Servers count the output allowance against the window, and the input's size is partly a guess. */
-function roomFor({ contextWindow }: Model, tokens: number): number {
-  return Math.max(256, Math.floor(contextWindow - tokens * 1.03 - 64));
+function roomFor(window: number, tokens: number): number {
+  return Math.max(256, Math.floor(window - tokens * 1.03 - 64));
 }
 
 function estimateUsage({ parts }: Reply, reported: Usage | undefined, tokens: number, cached: number): Usage {
