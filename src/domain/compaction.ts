@@ -1,5 +1,5 @@
 import type { CompactionEntry } from "./entries/compaction";
-import type { AssistantEntry, Message } from "./entries/messages";
+import type { AssistantEntry, Message, Part } from "./entries/messages";
 
 /** The kind of the note that stands for the old messages. */
 const STAND_IN = "history";
@@ -48,7 +48,7 @@ function withText(message: Exclude<Message, AssistantEntry>, text: string | unde
 /** A signature covers all that came before it, so none outlives a compaction. Old reasoning goes altogether. */
 function unsigned(message: AssistantEntry, isOld: boolean): AssistantEntry {
   if (!message.parts.some(({ type }) => type === "reasoning")) return message;
-  const parts = message.parts.flatMap((part) =>
+  const parts = message.parts.flatMap((part): Part[] =>
     part.type !== "reasoning"
       ? [part]
       : isOld
