@@ -37,18 +37,18 @@ const BAD_SIGNATURE = /bound to a different conversation|invalid.{0,3}signature|
 const REJECTED = /invalid_request|authentication_error|permission_error|not_found_error|invalid_prompt/;
 
 /** Decides what an error from an SDK, the network or a stream means. */
-export function classify(cause: unknown, now: number): Failure {
+export function classify(cause: unknown, now: number, responded = true): Failure {
   if (cause instanceof Failure) return cause;
-  const { status, headers, error, message } = cause as ServerError;
+  const { headers, error, message, status = statusIn(error) } = cause as ServerError;
   if (status === undefined && error === undefined) {
-    // The SDKs wrap whatever keeps a response from starting.
-    const inner = cause instanceof Error ? cause.cause : undefined;
-    if (!inner) return new Failure("broken", `The stream broke: ${brief(messageOf(cause))}`);
-    if (/certificate/i.test(messageOf(inner))) {
+    // The SDKs wrap the network's errors.
+    const why = brief(messageOf((cause instanceof Error && cause.cause) || cause));
+    if (/certificate/i.test(why)) {
       const advice = "If a private authority signed it, name that authority's PEM file in NODE_EXTRA_CA_CERTS.";
-      return new Failure("fatal", brief(messageOf(inner)), { advice });
+      return new Failure("fatal", why, { advice });
     }
-    return new Failure("unreachable", brief(messageOf(inner)), { advice: "Check base_url and the network." });
+    if (responded) return new Failure("broken", `The stream broke: ${why}`);
+    return new Failure("unreachable", why, { advice: "Check base_url and the network." });
   }
 
   const whole = `${message ?? ""} ${JSON.stringify(error) ?? ""}`;
@@ -68,7 +68,7 @@ export function classify(cause: unknown, now: number): Failure {
   const passing = status ? status >= 500 || [408, 409, 429].includes(status) : !REJECTED.test(whole);
   const told = headers?.get("x-should-retry");
   if (told ? told !== "true" : !passing) return fatal();
-  const retryAfterMs = status && headers ? retryAfter(headers, now) : undefined;
+  const retryAfterMs = headers && retryAfter(headers, now);
   if (retryAfterMs !== undefined && retryAfterMs > LONGEST_WAIT_MS) {
     return fatal(`It asks for a wait of ${Math.round(retryAfterMs / 60_000)} minutes. Try again then.`);
   }
@@ -80,6 +80,12 @@ export function retryWait(failure: Failure, attempt: number, everReached: boolea
   const allowed = failure.kind === "unreachable" && !everReached ? RETRIES_NEVER_REACHED : RETRIES[failure.kind];
   if (attempt > allowed) return undefined;
   return failure.details.retryAfterMs ?? Math.round(FIRST_WAIT_MS * 2 ** (attempt - 1) * (1 + random / 4));
+}
+
+/** Relays put the status of an error under HTTP 200 in its `code`. */
+function statusIn(error: unknown): number | undefined {
+  const code = error instanceof Object && "code" in error ? error.code : undefined;
+  return typeof code === "number" && code >= 400 && code < 600 ? code : undefined;
 }
 
 function retryAfter(headers: Headers, now: number): number | undefined {

@@ -24,6 +24,8 @@ export class Reply {
   /** Set only by the event that ends a reply, so a stream that breaks off leaves it unset. */
   stop: AssistantEntry["stop"] | undefined;
   usage: Usage | undefined;
+  /** The server opened a stream, and so probably charges for it. */
+  opened = false;
 
   constructor(private readonly show: (type: OpenText["type"], text: string) => void) {}
 

@@ -72,7 +72,8 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
       let failure = yield* Effect.promise((signal) => streamReply(line, body, reply, { stallMs, signal })).pipe(
         Effect.onInterrupt(() => (shown ? Effect.andThen(billed, keepShown(reply)) : billed)),
       );
-      if (!failure || reply.usage || reply.parts.length > 0) yield* billed;
+      const worked = reply.usage || reply.parts.length > 0 || (reply.opened && failure?.kind === "broken");
+      if (!failure || worked) yield* billed;
       reached ||= failure?.kind !== "unreachable";
       if (!failure && reply.stop === "end" && reply.isEmpty()) failure = new Failure("empty", "The reply was empty");
 

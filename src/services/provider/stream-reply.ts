@@ -38,9 +38,11 @@ export async function streamReply(
     },
   });
 
+  let response: Response | undefined;
   try {
-    const response = await wire.transport.post(body, controller.signal);
+    response = await wire.transport.post(body, controller.signal);
     stall.refresh();
+    reply.opened = response.headers.get("content-type")?.includes("event-stream") === true;
     const read = wire.reader(reply);
     let events = 0;
     for await (const event of wire.transport.events(new Response(response.body?.pipeThrough(watch)), controller)) {
@@ -53,7 +55,7 @@ export async function streamReply(
     if (events > 0) return new Failure("broken", "The stream ended before the reply did");
     return notAStream(Buffer.concat(sample).toString());
   } catch (error) {
-    const failure = cutShort ?? classify(error, Date.now());
+    const failure = cutShort ?? classify(error, Date.now(), response !== undefined);
     // Once the reply has ended, only its usage can still be lost.
     return reply.stop && failure.kind === "broken" ? undefined : failure;
   } finally {

@@ -1,3 +1,4 @@
+import { isDeepSeek } from "./deepseek";
 import type { Answer, Entry, Json, ToolDefinition, WireFormat } from "./types";
 import { namedEvent, openAiError, openAiOverflow, segment, textOf, toolDefinition } from "./wire";
 
@@ -42,7 +43,8 @@ export const responses: WireFormat = {
       if (item.type === "function_call" && item.id && !item.id.startsWith("fc"))
         yield `Invalid id '${item.id}'. Expected an ID that begins with 'fc'.`;
       if (item.type !== "reasoning") continue;
-      if (item.encrypted_content !== encrypted(item.id, body.model))
+      const isPlain = isDeepSeek(body) && item.content?.[0]?.type === "reasoning_text";
+      if (!isPlain && item.encrypted_content !== encrypted(item.id, body.model))
         yield `The encrypted content for item ${item.id} could not be verified.`;
       const next = items[index + 1];
       if (!next || !isFromModel(next))
