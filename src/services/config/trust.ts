@@ -102,14 +102,18 @@ const make = Effect.fnUntraced(function* (
     }
   }
 
+  /** What held until it lapsed in this run. Putting the files back, or `bettercode trust`, brings it back. */
+  let lost: TrustRecord | undefined;
   const confirm = Effect.gen(function* () {
-    if (!inForce) return false;
+    const held = inForce ?? lost;
+    if (!held) return false;
     const powers = yield* scan;
-    if (covers(inForce, powers)) return true;
-    const reason = lapse(inForce, powers);
-    inForce = undefined;
-    if (yield* ask(reason, powers)) return true;
-    yield* warn(`${reason} ${NEXT_STEP}`);
+    const record = covers(held, powers) ? held : yield* readTrust(project);
+    const isNews = inForce !== undefined;
+    [lost, inForce] = [held, covers(record, powers) ? record : undefined];
+    if (inForce || !isNews) return inForce !== undefined;
+    if (yield* ask(lapse(held, powers), powers)) return true;
+    yield* warn(`${lapse(held, powers)} ${NEXT_STEP}`);
     return false;
   });
   const request = Effect.fnUntraced(function* (need: string) {

@@ -62,24 +62,15 @@ export function importRow({ name, config, meta, current }: Row, wishes: Settings
   const bare = address.replace(/(\/v1)+$/, "");
   const base_url = full_url ? address : native || /\/v\d+\w*(\/openai)?$/.test(bare) ? bare : `${bare}/v1`;
 
-  const ofTier = (tier: string): string | undefined => env(`ANTHROPIC_DEFAULT_${tier.toUpperCase()}_MODEL`);
-  const chosen = textAt(config, "model");
-  const chosenTier = /^(sonnet|opus|haiku|fable)\b(.*)/i.exec(chosen ?? "");
-  const general = env("ANTHROPIC_MODEL") ?? (chosenTier || chosen === "default" ? undefined : chosen);
-  const stated = general ?? ofTier("sonnet") ?? ofTier("opus") ?? ofTier("fable") ?? ofTier("haiku") ?? wishes.model;
-  if (!stated && !native) return { caveat: "it names no model" };
-  const tierModel = (tier: string): string => {
-    const substitute = { haiku: env("ANTHROPIC_SMALL_FAST_MODEL"), fable: ofTier("opus") }[tier];
-    return ofTier(tier) ?? substitute ?? stated ?? ANTHROPIC.tiers[tier] ?? ANTHROPIC.model;
-  };
-  const active = chosenTier?.[1]?.toLowerCase();
-  const mark = (model: string): string =>
-    model.includes("[") ? model : model + (chosenTier?.[2]?.match(/\[.*\]/)?.[0] ?? "");
+  const models = modelsOf(config, wishes.model);
+  if (models.modelAssumed && !native) return { caveat: "it names no model" };
   const window = Number(env("CLAUDE_CODE_MAX_CONTEXT_TOKENS"));
 
   return {
     caveat:
-      current && !stated ? "it names no model, so Claude's are assumed; cc_switch.claude.model names one" : undefined,
+      current && models.modelAssumed
+        ? "it names no model, so Claude's are assumed; cc_switch.claude.model names one"
+        : undefined,
     provider: {
       name,
       protocol,
@@ -87,12 +78,34 @@ export function importRow({ name, config, meta, current }: Row, wishes: Settings
       full_url,
       api_key: key,
       authMode: plainKey ? "api-key" : "bearer",
-      model: active ? mark(tierModel(active)) : (stated ?? ANTHROPIC.model),
-      model_tiers: Object.fromEntries(Object.keys(ANTHROPIC.tiers).map((tier) => [tier, { model: tierModel(tier) }])),
+      ...models,
       context_window: Number.isInteger(window) && window > 0 ? window : wishes.context_window,
       thinking: wishes.thinking,
       default: current,
-      modelAssumed: !stated,
     },
+  };
+}
+
+function modelsOf(
+  config: unknown,
+  fallback: string | undefined,
+): Pick<ImportedProvider, "model" | "model_tiers" | "modelAssumed"> {
+  const env = (variable: string): string | undefined => textAt(config, "env", variable);
+  const ofTier = (tier: string): string | undefined => env(`ANTHROPIC_DEFAULT_${tier.toUpperCase()}_MODEL`);
+  // `model` is an id, or a tier such as `opus[1m]`.
+  const chosen = textAt(config, "model")?.replace(/^default$/, "") || undefined;
+  const [, active, mark = ""] =
+    /^(sonnet|opus|haiku|fable)(?:plan)?\s*(\[.*\])?$/.exec(chosen?.toLowerCase() ?? "") ?? [];
+  const general = env("ANTHROPIC_MODEL") ?? (active ? undefined : chosen);
+  const stated = general ?? ["sonnet", "opus", "fable", "haiku"].map(ofTier).find(Boolean) ?? fallback;
+  const tierModel = (tier: string): string => {
+    const substitute = { haiku: env("ANTHROPIC_SMALL_FAST_MODEL"), fable: ofTier("opus") }[tier];
+    return ofTier(tier) ?? substitute ?? stated ?? ANTHROPIC.tiers[tier] ?? ANTHROPIC.model;
+  };
+  const model = active ? tierModel(active) : (stated ?? ANTHROPIC.model);
+  return {
+    model: model.includes("[") ? model : model + mark,
+    model_tiers: Object.fromEntries(Object.keys(ANTHROPIC.tiers).map((tier) => [tier, { model: tierModel(tier) }])),
+    modelAssumed: !stated,
   };
 }
