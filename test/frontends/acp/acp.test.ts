@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { client, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
+import { mcpToolName } from "../../../src/domain/mcp";
 import { BINARY, call, startWorld, type World } from "../../support";
 
 /** The official client, connected to `bettercode acp`. `decide` picks the kind of option to answer with. */
@@ -136,4 +137,16 @@ test("faults reach the editor in words, and an untrusted project is named", asyn
   await expect(prompt("Go")).rejects.toThrow("Bad key");
   expect(modes!.currentModeId).toBe("default");
   expect(editor.said()).toContain("not trusted");
+});
+
+test("the editor's MCP servers can be called, with their environment", async () => {
+  await using world = await startWorld({ script: [call(mcpToolName("all", "get-env")), "Done."] });
+  await using editor = await openEditor(world, () => "allow_once");
+  const script = Bun.resolveSync("@modelcontextprotocol/server-everything/dist/index.js", import.meta.dir);
+  const env = [{ name: "FROM", value: "the-editor" }];
+  const { prompt } = await editor.start({
+    mcpServers: [{ name: "all", command: process.execPath, args: [script, "stdio"], env }],
+  });
+  await prompt("Go");
+  expect(world.results[0]).toContain("the-editor");
 });

@@ -125,3 +125,23 @@ test("a rule saved at an approval counts next time, and does not trust what arri
   world.write({ ".bettercode/hooks.yaml": hooks("true") });
   expect(await statusOf(world)).toMatchObject({ exitCode: 0, trusted: false });
 });
+
+test("a script that changes during a run stops running, until it is trusted again", async () => {
+  const read = (limit: number) => call("read_file", { path: "note.sh", limit });
+  const afterEachCall = {
+    version: 1,
+    hooks: [{ event: "post_tool_use", action: { type: "command", command: "sh note.sh" } }],
+  };
+  await using world = await startWorld({
+    files: { ".bettercode/hooks.yaml": afterEachCall, "note.sh": "echo first >> runs" },
+    script: [
+      read(1),
+      () => (world.write({ "note.sh": "echo second >> runs" }), read(2)),
+      async () => (await world.run("trust"), read(3)),
+      "Done.",
+    ],
+  });
+  await world.run("trust");
+  expect((await world.run("go")).stderr).toContain("New or changed: note.sh");
+  expect(world.read("runs")).toBe("first\nsecond\n");
+});
