@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { call, startWorld, type World } from "../../test/support";
 import { row } from "../budget";
@@ -9,16 +10,19 @@ const many = <T>(length: number, make: (n: number) => T): T[] => Array.from({ le
 const definition = (name: string): string =>
   `---\nname: ${name}\ndescription: ${"Says what it is for. ".repeat(10)}\n---\n${"A line of instructions.\n".repeat(100)}`;
 
-/** The median by which `measure` gives more in the second world, with the runs taking turns. */
+/** By how much `measure` gives more in the second world. The runs take turns, and the best of each counts. */
 async function growth(
   runs: number,
   bare: World,
   full: World,
   measure: (world: World) => Promise<number>,
 ): Promise<number> {
-  const differences: number[] = [];
-  while (differences.length < runs) differences.push(-(await measure(bare)) + (await measure(full)));
-  return median(differences);
+  let [base, grown] = [Infinity, Infinity];
+  for (let run = 0; run < runs; run++) {
+    base = Math.min(base, await measure(bare));
+    grown = Math.min(grown, await measure(full));
+  }
+  return grown - base;
 }
 
 async function toFirstRequest(world: World): Promise<number> {
@@ -52,6 +56,13 @@ async function toFirstRequest(world: World): Promise<number> {
     await growth(RUNS, bare, inProject, toFirstRequest),
     10,
     "ms",
+  );
+  const uncached = (world: World): Promise<number> => {
+    rmSync(join(world.home, ".bettercode/cache"), { recursive: true, force: true });
+    return toFirstRequest(world);
+  };
+  console.log(
+    `The first start after they are installed grows by ${(await growth(RUNS, bare, inHome, uncached)).toFixed(1)} ms.`,
   );
 }
 

@@ -8,6 +8,7 @@ import { Trust } from "../config/trust";
 import { Events } from "../frontend/events";
 import { Project } from "../project/project";
 import { type DefinitionFile, discover, type Locations } from "./discover";
+import { rememberParsed } from "./parsed-files";
 
 interface Named {
   readonly name: string;
@@ -21,6 +22,8 @@ export interface DefinitionKind<T extends Named> extends Locations {
   readonly noun: string;
   /** They rank below the user's and above plugins'. */
   readonly builtIn: readonly T[];
+  /** Changes when another file that the parser reads for this one does. */
+  stampBeside?(file: DefinitionFile): string;
   /** Called only when there is a file to read. The parser's errors name the file and the line. */
   parser(): Promise<Parse<T>>;
 }
@@ -42,7 +45,6 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
   const project = yield* Project;
   const trust = yield* Trust;
   const events = yield* Events;
-  const known = new Map<string, { readonly stamp: string; readonly reading: Reading<T> }>();
   const reported = new Set<string>();
   let parse: Parse<T> | undefined;
 
@@ -73,6 +75,11 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
     );
   });
 
+  // A fault may be passing, such as a disk that was busy.
+  const lasts = (reading: Reading<T>): boolean => "value" in reading;
+  const readOfUser = rememberParsed(project, kind.folder, read, lasts);
+  const readOfProject = rememberParsed(project, `${kind.folder}-${project.key}`, read, lasts);
+
   return Effect.gen(function* (): Effect.fn.Return<Definitions<T>> {
     const usable = new Map<string, T>();
     const broken = new Map<string, string>();
@@ -86,13 +93,17 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
       events.emit({ type: "notice", level: "warning", text });
     };
 
+    const files = discover(project, kind).map((file) => ({
+      ...file,
+      stamp: `${file.stamp} ${file.inProject && trust.trusted()} ${kind.stampBeside?.(file)}`,
+    }));
+    const ofProject = yield* readOfProject(files.filter(({ inProject }) => inProject));
+    const ofUser = yield* readOfUser(files.filter(({ inProject }) => !inProject));
     const ofPlugins: Reading<T>[] = [];
-    for (const file of discover(project, kind)) {
-      const stamp = `${file.stamp} ${trust.trusted()}`;
-      let entry = known.get(file.path);
-      if (entry?.stamp !== stamp) known.set(file.path, (entry = { stamp, reading: yield* read(file) }));
-      if (file.origin === "plugin") ofPlugins.push(entry.reading);
-      else claim(entry.reading);
+    for (const { inProject, origin } of files) {
+      const reading = (inProject ? ofProject : ofUser).shift();
+      if (reading && origin === "plugin") ofPlugins.push(reading);
+      else if (reading) claim(reading);
     }
     for (const value of kind.builtIn) claim({ name: value.name, value });
     for (const reading of ofPlugins) claim(reading);

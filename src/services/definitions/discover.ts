@@ -46,12 +46,7 @@ export function discover(project: Project["Service"], { folder, entry, foreign }
     return entriesOf(parent).flatMap(({ name }) => own(join(parent, name)));
   };
   const mark = (found: Found[], origin: DefinitionFile["origin"], inProject: boolean, isForeign = false) =>
-    found.map((file): DefinitionFile => ({
-      ...file,
-      origin,
-      inProject,
-      foreign: isForeign,
-    }));
+    found.map((file): DefinitionFile => ({ ...file, origin, inProject, foreign: isForeign }));
 
   const isProject = root !== home;
   return [
@@ -79,10 +74,7 @@ function filesIn(parent: string, entry: string, layout: ForeignFolder["layout"] 
     if (child.isFile()) return [];
     if (layout !== "tree") return entryIn(path, entry, child.name);
     if (depth === MAX_DEPTH) return [];
-    return filesIn(path, entry, layout, depth + 1).map((file) => ({
-      ...file,
-      name: `${child.name}:${file.name}`,
-    }));
+    return filesIn(path, entry, layout, depth + 1).map((file) => ({ ...file, name: `${child.name}:${file.name}` }));
   });
 }
 
@@ -95,16 +87,7 @@ function entryIn(folder: string, entry: string, name: string): Found[] {
 
 function fileAt(path: string, name: string, folder?: string): Found[] {
   const stats = statOf(path);
-  return stats?.isFile()
-    ? [
-        {
-          path,
-          name,
-          folder,
-          stamp: `${stats.ino} ${stats.ctimeMs} ${stats.size}`,
-        },
-      ]
-    : [];
+  return stats?.isFile() ? [{ path, name, folder, stamp: `${stats.ino} ${stats.ctimeMs} ${stats.size}` }] : [];
 }
 
 function statOf(path: string): Stats | undefined {

@@ -2,7 +2,9 @@ import { Context, Effect, Layer } from "effect";
 import type { NoteEntry } from "../../domain/entries/messages";
 import type { Draft } from "../../domain/entry";
 import { realPath } from "../../host/paths";
+import { namesIn, stampOf } from "../../host/quiet-reads";
 import { type Definitions, watchDefinitions } from "../definitions/definitions";
+import type { DefinitionFile } from "../definitions/discover";
 import { SKILL_LOCATIONS } from "../definitions/locations";
 import { Permission } from "../permission/permission";
 import type { SessionLog } from "../session/session";
@@ -26,12 +28,21 @@ export class Skills extends Context.Service<
         ...SKILL_LOCATIONS,
         noun: "Skill",
         builtIn: builtInSkills(),
+        stampBeside,
         parser: async () => (await import("./parse-skill")).parseSkill,
       });
       let latest: Definitions<Skill> | undefined;
       return { refresh: Effect.map(current, (found) => (latest = found)), named: (name) => latest?.usable.get(name) };
     }),
   );
+}
+
+function stampBeside({ folder, foreign }: DefinitionFile): string {
+  if (!folder) return "";
+  const tools = foreign
+    ? []
+    : namesIn(`${folder}/tools`).map((name) => `${name} ${stampOf(`${folder}/tools/${name}`)}`);
+  return `${stampOf(`${folder}/agents/openai.yaml`)} ${tools.join()}`;
 }
 
 /** The source of the rules that a skill's `allowed-tools` adds. */
