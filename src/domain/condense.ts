@@ -15,28 +15,41 @@ export interface Condensed {
 
 /** Output as a terminal would leave it, without colours, and with runs of one line or one progress bar told once. */
 export function condense(output: string): Condensed {
-  const frames = output.split("\n").map((line) => {
-    // NUL separates names, as after `find -print0`.
-    const drawn = line.split(LINE_START).map((frame) => inert(frame.replaceAll("\0", "␀")));
-    return drawn.length === 1 ? drawn : drawn.filter((frame) => frame.trim());
-  });
-  const plain = frames.map((drawn) => drawn.join("\n")).join("\n");
-  const short = collapseRuns(frames.map((drawn) => drawn.at(-1) ?? "")).join("\n");
+  // NUL separates names, as after `find -print0`.
+  const text = output.replaceAll("\0", "␀");
+  const plain = redrawn(text, (frames) => frames.join("\n"));
+  const short = collapseRuns(LINE_START.test(text) ? redrawn(text, (frames) => frames.at(-1) ?? "") : plain);
   const collapsed = plain.length - short.length > WORTH_COLLAPSING;
   return { text: collapsed ? short : plain, collapsed };
 }
 
-function collapseRuns(lines: readonly string[]): string[] {
-  const shapes = lines.map(shapeOf);
-  const kept: string[] = [];
-  for (let start = 0, end = 1; start < lines.length; start = end++) {
-    while (end < lines.length && shapes[end] === shapes[start]) end++;
-    const last = lines[end - 1] ?? "";
-    if (end - start < MIN_RUN) kept.push(...lines.slice(start, end));
-    else if (last === lines[start]) kept.push(last, `[that line ${end - start} times]`);
-    else kept.push(last);
+/** Inert text. `pick` says what is left of a line that was drawn several times. */
+function redrawn(text: string, pick: (frames: string[]) => string): string {
+  const unix = text.replaceAll("\r\n", "\n");
+  if (!LINE_START.test(unix)) return inert(unix);
+  const framesOf = (line: string): string[] => line.split(LINE_START).filter((frame) => inert(frame).trim());
+  return inert(unix.replace(/[^\n]+/g, (line) => (LINE_START.test(line) ? pick(framesOf(line)) : line)));
+}
+
+/** It walks the text in place: a list of a million short lines would take fifty times their size. */
+function collapseRuns(text: string): string {
+  const lineAt = (at: number): string => text.slice(at, (text.indexOf("\n", at) + 1 || text.length + 1) - 1);
+  let kept = "";
+  let copied = 0;
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    const first = lineAt(start);
+    const shape = shapeOf(first);
+    let [count, last] = [0, first];
+    for (let line = first; end < text.length && (line === first || shapeOf(line) === shape); line = lineAt(end)) {
+      count++;
+      last = line;
+      end += line.length + 1;
+    }
+    if (count < MIN_RUN) continue;
+    kept += text.slice(copied, start) + (last === first ? `${last}\n[that line ${count} times]` : last);
+    copied = end - 1;
   }
-  return kept;
+  return kept + text.slice(copied);
 }
 
 /** The steps of one progress bar have the same shape. Any other line is its own. */

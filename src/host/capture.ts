@@ -1,6 +1,6 @@
 import type { Decode } from "./console-text";
 
-const END_BYTES = 1024 * 1024;
+const END_BYTES = 256 * 1024;
 /** How far a cut moves to fall between lines. */
 const SNAP_BYTES = 4096;
 

@@ -115,7 +115,7 @@ export interface Started<E = SpawnError> {
 const LINGER_MS = 100;
 const POLL_MS = 500;
 /** Left to itself, the collector lets some 40 MB of spent chunks pile up under a flood of output. */
-const COLLECT_BYTES = 8 * 1024 * 1024;
+const COLLECT_BYTES = 4 * 1024 * 1024;
 
 /** `spawn` and `follow` in one, through real pipes. */
 export const start = Effect.fnUntraced(function* (
@@ -164,7 +164,7 @@ function pump(
       take(next.value);
       if ((spent += next.value.length) < COLLECT_BYTES) continue;
       spent = 0;
-      Bun.gc(false);
+      Bun.gc(true);
     }
   }
   return Effect.acquireRelease(Effect.sync(read), () => Effect.promise(() => reader.cancel()));

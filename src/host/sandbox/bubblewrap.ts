@@ -29,9 +29,7 @@ export function bubblewrap(program: string): Backend {
       ...readOnly.flatMap((path) =>
         writable.some((folder) => isWithin(folder, path)) ? ["--ro-bind-try", path, path] : [],
       ),
-      ...hidden.flatMap(({ path, folder }) =>
-        folder ? ["--tmpfs", path, "--remount-ro", path] : ["--ro-bind", "/dev/null", path],
-      ),
+      ...hidden.flatMap(({ path, folder }) => (folder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path])),
       ...(network ? [] : ["--unshare-net"]),
       ...["--chdir", cwd, "--", ...argv],
     ],

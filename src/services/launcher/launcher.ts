@@ -8,6 +8,8 @@ import { Project } from "../project/project";
 export interface Order extends Omit<Run, "cwd"> {
   /** The project root by default. */
   readonly cwd?: string;
+  /** A copy of the project to run in. The project itself then cannot be written. */
+  readonly copy?: string;
   /** Added to ours, from which the provider keys are gone. */
   readonly env?: Run["env"];
   /** Only for what the user typed, or approved in that form. */

@@ -25,7 +25,8 @@ export function makeLauncher(
   // Settled before any command has run, so that none can move it.
   const git = gitFolder(project.root);
   const guarded = new Guarded(project, config.files, git);
-  const policyOf = (hints: string): Policy => policyFor(project, config, { hints, git, guarded: guarded.paths() });
+  const policyOf = (hints: string, copy?: string): Policy =>
+    policyFor(project, config, { hints, copy, git, guarded: guarded.paths() });
   const { enabled } = config.settings.sandbox;
 
   function report(changed: readonly string[]): void {
@@ -36,7 +37,7 @@ export function makeLauncher(
   }
 
   const launch: Launcher["Service"]["start"] = Effect.fnUntraced(function* (order, take) {
-    const cwd = order.cwd ?? project.root;
+    const cwd = order.cwd ?? order.copy ?? project.root;
     const env = { ...withoutKeys(process.env, config.keys()), ...UNATTENDED, PWD: cwd, ...order.env };
     if (order.unsandboxed || !enabled)
       return { ...(yield* start({ ...order, cwd, env }, take)), sandboxed: () => false };
@@ -46,7 +47,11 @@ export function makeLauncher(
     if (!program) return yield* SpawnError.missing(name);
     const changed = guarded.watch();
     yield* Effect.addFinalizer(() => Effect.sync(() => report(changed())));
-    return yield* startConfined(policyOf(order.argv.join(" ")), { ...order, argv: [program, ...args], cwd, env }, take);
+    return yield* startConfined(
+      policyOf(order.argv.join(" "), order.copy),
+      { ...order, argv: [program, ...args], cwd, env },
+      take,
+    );
   });
 
   return {

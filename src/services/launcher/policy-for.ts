@@ -13,16 +13,21 @@ import { packageCaches } from "./package-caches";
 const OPEN_TO_COMMANDS = /^(skills|plugins|agents|memory|bin|.*\.md)$/;
 const KEY_STORES = [".cc-switch", ".claude/settings.json", ".gnupg/private-keys-v1.d"];
 
-/** `needs.hints` is the command line, from which we guess the caches that it will want. */
-export function policyFor(
-  project: Project["Service"],
-  config: Config["Service"],
-  needs: { readonly hints: string; readonly git: string | undefined; readonly guarded: readonly string[] },
-): Policy {
+interface Needs {
+  /** The command line, from which we guess the caches that it will want. */
+  readonly hints: string;
+  /** To be writable in place of the project. */
+  readonly copy: string | undefined;
+  readonly git: string | undefined;
+  readonly guarded: readonly string[];
+}
+
+export function policyFor(project: Project["Service"], config: Config["Service"], needs: Needs): Policy {
   const { root, home, userFolder } = project;
   const { writable, network } = config.settings.sandbox;
   const caches = packageCaches(home, `${needs.hints} ${namesIn(root).join(" ")}`);
-  const open = [root, needs.git ?? root, "/tmp", tmpdir(), ...caches, ...writable].map((path) => project.resolve(path));
+  const own = needs.copy ? [needs.copy] : [root, needs.git ?? root];
+  const open = [...own, "/tmp", tmpdir(), ...caches, ...writable].map((path) => project.resolve(path));
 
   const keys = config.keys();
   const holdsKey = (text: string): boolean => keys.some((key) => text.includes(key));
@@ -36,7 +41,7 @@ export function policyFor(
   return {
     writable: outermost(open.filter((path) => existsSync(path))),
     readOnly: [
-      ...needs.guarded,
+      ...(needs.copy && !isWithin(root, needs.copy) ? [root] : needs.guarded),
       ...(existsSync(userFolder) && !isWithin(userFolder, root) ? [realPath(userFolder)] : []),
     ],
     hidden: outermost(hidden.map((path) => realPath(path)).filter((path) => !isWithin(path, root))).map((path) => ({

@@ -8,7 +8,7 @@ import { systemShell } from "../../host/shell";
 import { OUTPUT_LIMIT, type Outputs } from "../tool-registry/outputs";
 import { Launcher, type Order } from "./launcher";
 
-export type CommandOptions = Pick<Order, "cwd" | "env" | "unsandboxed">;
+export type CommandOptions = Pick<Order, "cwd" | "copy" | "env" | "unsandboxed">;
 
 export interface RunningCommand extends Confined {
   readonly output: Capture;

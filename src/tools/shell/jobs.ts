@@ -28,7 +28,7 @@ export interface Job extends Work {
   news?: Posted;
 }
 
-/** Each job can hold 2 MB of output. */
+/** Each job can hold 512 KB of output. */
 export const MAX_JOBS = 32;
 
 export function runningJobs(jobs: Jobs): Job[] {

@@ -87,7 +87,7 @@ test("endless output keeps its head and tail, whole characters and a bounded fil
   expect(flood).toMatch(/^好\n\[that line \d+ times]\n[^\ufffd]*\[running]$/);
   for (const result of [text, binary, flood]) {
     expect(result.length).toBeLessThan(13_000);
-    expect(statSync(world.path(/full output: (\S+)]/.exec(result)![1])).size).toBeLessThan(7_000_000);
+    expect(statSync(world.path(/full output: (\S+)]/.exec(result)![1])).size).toBeLessThan(2_000_000);
   }
   expect(world.read(/full output: (\S+)]/.exec(text)![1])).toMatch(/^first\n好+\n\[\d+ bytes dropped]\n好+last\n$/);
 });
