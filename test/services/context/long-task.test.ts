@@ -27,7 +27,7 @@ test("1,000 steps fit a 32K window, and the first message's rule is in the last 
   expect(world.requests.map(({ kind }) => kind)).toEqual(["main"]);
   expect(world.requests[0].text).toContain(`${RULE} Read every file.`);
   const steps = run.events.flatMap((event) => (event.type === "compaction" ? [event.step] : []));
-  expect(new Set(steps)).toEqual(new Set(["hide", "summary"]));
+  expect(new Set(steps)).toEqual(new Set(["hide", "digest", "summary"]));
   expect(steps.length).toBeLessThan(50);
 }, 60_000);
 
