@@ -1,0 +1,296 @@
+import { Effect } from "effect";
+import { version } from "../../../package.json";
+import type { App } from "../../app";
+import type { CommandResult } from "../../commands/command";
+import { messageOf } from "../../domain/errors";
+import type { AgentEvent } from "../../domain/event";
+import { PERMISSION_MODES } from "../../domain/flags";
+import { Composer, type Submission } from "./composer";
+import { Dialogs } from "./dialogs";
+import type { Dialogue, Finish } from "./dialogue";
+import { draftWidth, type View } from "./draw/live-area";
+import type { StatusFacts } from "./draw/status-line";
+import { gitBranch } from "./git-branch";
+import { addToHistory, readHistory } from "./history";
+import { Outbox } from "./outbox";
+import { Painter } from "./painter";
+
+import { Conversation } from "./state/conversation";
+import { draftOf, fullText } from "./state/draft";
+import type { Key } from "./state/editor";
+import { appearanceOf } from "./theme";
+
+const STREAMED = new Set<AgentEvent["type"]>(["text_delta", "reasoning_delta", "tool_progress"]);
+/** After a turn this long, the user may be looking elsewhere. */
+const LONG_TURN_MS = 20_000;
+const MAX_LISTED_FILES = 200_000;
+
+/** The full interface: it holds the view state, and turns keys into requests to the app. */
+export class Interface implements Dialogue {
+  private app: App | undefined;
+  private readonly started = Promise.withResolvers<App>();
+  private appearance = appearanceOf(process.env);
+  private readonly conversation = new Conversation();
+  /** What is said before the theme is known. Nothing once the banner is drawn. */
+  private early: AgentEvent[] | undefined = [];
+  /** Read again after each change. */
+  private status: StatusFacts | undefined;
+  private readonly shown = { statusLine: true, details: false, sidebar: false, scroll: 0, hint: "" };
+  private isAway = false;
+  private keepsHistory = true;
+
+  private readonly painter: Painter = new Painter({
+    view: () => this.view(),
+    appearance: () => this.appearance,
+    key: (key) => {
+      // OpenTUI would log the error and go on.
+      try {
+        this.press(key);
+      } catch (error) {
+        this.finish(error);
+      }
+    },
+  });
+
+  private readonly composer: Composer = new Composer({
+    commands: async () => Effect.runPromise((await this.started.promise).commands),
+    files: () => this.listFiles(),
+    history: () => this.withHistory(readHistory) ?? [],
+    width: () => draftWidth(this.painter.look()),
+    submit: (submission) => this.submit(submission),
+    changed: () => this.painter.now(),
+  });
+
+  private readonly dialogs: Dialogs = new Dialogs({
+    expectsQuestion: () =>
+      this.app ? this.outbox.running !== undefined && !this.conversation.activity : this.dialogs.answered > 0,
+    hasDraft: () => this.composer.draft.text !== "",
+    type: (key) => this.composer.type(key),
+    opened: (expected) => {
+      this.greet();
+      this.composer.closeMenu();
+      this.shown.scroll = 0;
+      if (!expected && this.app) this.painter.bell();
+      this.changed();
+    },
+    changed: () => this.painter.now(),
+  });
+
+  private readonly outbox: Outbox = new Outbox({
+    result: (result) => this.carryOut(result),
+    failure: (text) => this.emit({ type: "notice", level: "error", text }),
+    returned: (texts) => this.composer.restore(texts),
+    changed: () => this.changed(),
+  });
+
+  readonly prompter = this.dialogs.prompter();
+
+  constructor(private readonly finish: Finish) {}
+
+  async open(): Promise<void> {
+    process.on("SIGTSTP", this.suspend);
+    await this.painter.open();
+  }
+
+  begin(app: App, commands: readonly string[]): void {
+    this.app = app;
+    this.appearance = appearanceOf(process.env, app.settings.ui.theme);
+    this.greet();
+    this.replay(app);
+    this.started.resolve(app);
+    for (const text of this.outbox.queued()) this.withHistory((project) => addToHistory(project, text));
+    this.outbox.start(app, commands);
+    this.changed();
+  }
+
+  stop(): Effect.Effect<void> {
+    return this.outbox.stop;
+  }
+
+  close(): Promise<void> {
+    for (const event of this.early?.splice(0) ?? []) this.conversation.apply(event, 0);
+    this.conversation.foldSteps();
+    this.app = undefined;
+    return this.painter.close();
+  }
+
+  /** Ctrl+C reaches us as a signal only while an editor has the terminal, and is then meant for that. */
+  interrupted(): void {
+    if (!this.isAway) this.finish();
+  }
+
+  emit(event: AgentEvent): void {
+    if (this.early) return void this.early.push(event);
+    const now = performance.now();
+    this.conversation.apply(event, now);
+    if (STREAMED.has(event.type)) return event.from ? undefined : this.painter.soon();
+    this.status = undefined;
+    if (event.from) return this.painter.soon();
+
+    if (event.type === "user") this.outbox.delivered();
+    if (event.type === "turn_start") this.shown.details = false;
+    if (event.type === "conversation" && this.app) this.replay(this.app);
+    const isLong = (this.conversation.elapsed(now) ?? 0) > LONG_TURN_MS;
+    if (event.type === "turn_end" && event.reason !== "interrupted" && isLong) this.painter.bell();
+    if (event.type === "assistant" || event.type === "turn_end") this.painter.now();
+    else this.painter.soon();
+  }
+
+  private view(): View {
+    const { app, conversation, composer, outbox } = this;
+    this.status ??= app && { ...app.status(), branch: gitBranch(app.project.root) };
+    return {
+      ...this.shown,
+      conversation,
+      draft: composer.draft,
+      menu: composer.menu,
+      dialog: this.dialogs.current,
+      status: this.status,
+      queued: outbox.queued(),
+      running: outbox.running,
+      now: performance.now(),
+      motion: this.appearance.motion,
+    };
+  }
+
+  private changed(): void {
+    this.status = undefined;
+    this.painter.now();
+  }
+
+  private greet(): void {
+    const { early, app } = this;
+    if (!early) return;
+    this.early = undefined;
+    const { root = "", home = "" } = app?.project ?? {};
+    const place = root && (`${root}/`.startsWith(`${home}/`) ? `~${root.slice(home.length)}` : root);
+    this.conversation.add({ kind: "banner", caption: `v${version}  ${place}` });
+    for (const event of early) if (!("seq" in event)) this.conversation.apply(event, 0);
+  }
+
+  private replay(app: App): void {
+    this.conversation.reset();
+    for (const entry of app.entries()) this.conversation.apply(entry, 0);
+  }
+
+  private press(key: Key): void {
+    const { composer, dialogs, shown, painter } = this;
+    shown.hint = "";
+    painter.now();
+    const isIdle = !composer.draft.text && !dialogs.current;
+    switch (key.name) {
+      case "ctrl+c":
+        if (this.outbox.isBusy()) return void Effect.runFork(this.outbox.stop);
+        return composer.draft.text ? composer.set(draftOf("")) : this.finish();
+      case "ctrl+z":
+        return this.suspend();
+      case "ctrl+l":
+        return painter.redraw();
+      case "ctrl+t":
+        [shown.sidebar, shown.scroll] = [!shown.sidebar, 0];
+        return;
+      case "shift+tab":
+        return this.cycleMode();
+      case "pageup":
+      case "pagedown":
+        shown.scroll = Math.max(0, painter.window.top + (key.name === "pageup" ? -1 : 1) * painter.window.page);
+        painter.window = { ...painter.window, top: shown.scroll };
+        return;
+      default:
+    }
+    if (dialogs.current) dialogs.press(key);
+    else if (key.name === "escape") this.escape();
+    else if (key.name === "ctrl+g") void this.editOutside();
+    else if (key.name === "ctrl+b" && this.outbox.isBusy()) this.background();
+    else if (key.name === "ctrl+d" && isIdle && !this.outbox.isBusy()) this.finish();
+    else if (key.name === "return" && isIdle) [shown.details, shown.scroll] = [!shown.details, 0];
+    else composer.press(key);
+  }
+
+  private escape(): void {
+    if (this.composer.menu) this.composer.closeMenu();
+    else if (this.outbox.isBusy()) Effect.runFork(this.outbox.stop);
+    else this.shown.details = this.shown.sidebar = false;
+  }
+
+  private cycleMode(): void {
+    if (!this.app) return;
+    const at = PERMISSION_MODES.indexOf(this.app.status().mode);
+    const mode = PERMISSION_MODES[(at + 1) % PERMISSION_MODES.length] ?? "default";
+    this.app.setMode(mode);
+    if (!this.shown.statusLine) this.shown.hint = `Permission mode: ${mode}`;
+    this.changed();
+  }
+
+  private background(): void {
+    const tell = (moved: boolean): void => {
+      this.shown.hint = moved ? "Moved to the background." : "Nothing is running that can go to the background.";
+      this.changed();
+    };
+    if (this.app) Effect.runFork(Effect.map(this.app.background, tell));
+  }
+
+  private submit(submission: Submission): void {
+    if (!this.conversation.activity) this.conversation.foldSteps();
+    this.withHistory((project) => addToHistory(project, submission.text));
+    this.outbox.add(submission);
+  }
+
+  private carryOut({ panel, action }: CommandResult): void {
+    if (panel) this.conversation.add({ kind: "panel", panel });
+    if (action?.kind === "exit") this.finish();
+    if (action?.kind === "statusline") this.shown.statusLine = !this.shown.statusLine;
+    if (action?.kind === "copy") {
+      const isCopied = this.painter.copy(action.text);
+      const text = isCopied
+        ? "Sent to the terminal's clipboard."
+        : "This terminal has no clipboard access. Use /export.";
+      this.conversation.add({ kind: "notice", level: isCopied ? "info" : "warning", text });
+    }
+  }
+
+  private async listFiles(): Promise<readonly string[]> {
+    const { project, settings } = await this.started.promise;
+    const { listFiles } = await import("../../host/ripgrep");
+    const walk = { cwd: project.root, skip: settings.tools.search.ignore_dirs };
+    return Effect.runPromise(Effect.orElseSucceed(listFiles(walk, [], MAX_LISTED_FILES), () => []));
+  }
+
+  private withHistory<A>(use: (project: App["project"]) => A): A | undefined {
+    try {
+      return this.app && this.keepsHistory ? use(this.app.project) : undefined;
+    } catch (error) {
+      this.keepsHistory = false;
+      this.emit({ type: "notice", level: "warning", text: `Prompt history is off: ${messageOf(error)}` });
+      return undefined;
+    }
+  }
+
+  private readonly suspend = (): void => {
+    if (process.platform === "win32") return;
+    const stop = (): void => {
+      // With no handler the signal stops the whole job, and the call returns at `fg`.
+      process.off("SIGTSTP", this.suspend).kill(0, "SIGTSTP");
+      process.on("SIGTSTP", this.suspend);
+    };
+    if (this.isAway) stop();
+    else void this.away(async () => stop());
+  };
+
+  private editOutside(): Promise<void> {
+    return this.away(async () => {
+      const { editOutside } = await import("./external-editor");
+      this.composer.set(draftOf(await editOutside(fullText(this.composer.draft))));
+    });
+  }
+
+  /** Gives the terminal to something else, and takes it again below whatever that has printed. */
+  private async away(work: () => Promise<void>): Promise<void> {
+    if (this.isAway) return;
+    this.isAway = true;
+    await this.painter.close();
+    await work().catch((error) => this.emit({ type: "notice", level: "error", text: messageOf(error) }));
+    this.isAway = false;
+    await this.painter.open();
+  }
+}
