@@ -1,4 +1,5 @@
 import { Context as Services, Effect, Layer, Scope } from "effect";
+import type { Attachments } from "./agent/attachments";
 import { MainAgent, makeMainAgent } from "./agent/main-agent";
 import { currentStatus } from "./agent/status";
 import { delegationLayer, subagents } from "./agent/subagents/feature";
@@ -38,6 +39,7 @@ import { Session, type SessionSource } from "./services/session/session";
 import { Skills } from "./services/skills/skills";
 import { Outputs } from "./services/tool-registry/outputs";
 import { ToolRegistry } from "./services/tool-registry/tool-registry";
+import { dialogueTools } from "./tools/dialogue/feature";
 import { fileTools } from "./tools/files/feature";
 import { mcpTools } from "./tools/mcp/feature";
 import { shellTools } from "./tools/shell/feature";
@@ -58,6 +60,8 @@ export interface Frontend {
 export interface App {
   readonly project: Project["Service"];
   readonly settings: Settings;
+  /** What `@` names in the text that the user typed, to go with their message. */
+  attachments(typed: string): Effect.Effect<Attachments>;
   /** Starts a turn, or steers the running one. Ends when that turn does. */
   send(message: Draft<UserEntry>): Effect.Effect<TurnEndEntry>;
   /** Ends the running turn, and returns the messages that it had not yet sent. */
@@ -133,10 +137,12 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   yield* skillTools;
   yield* mcpTools;
   // Catalog tools
+  yield* dialogueTools;
   // Evidence
 });
 
 const loadUserCommand = Effect.promise(() => import("./tools/shell/user-command"));
+const loadAttachments = Effect.promise(() => import("./agent/attachments"));
 const loadCommands = Effect.promise(() => import("./commands/registry"));
 
 export const startApp = Effect.fnUntraced(function* (
@@ -166,6 +172,10 @@ export const startApp = Effect.fnUntraced(function* (
   return {
     project: Services.get(shared, Project),
     settings: Services.get(shared, Config).settings,
+    attachments: (typed) =>
+      typed.includes("@")
+        ? inSession(Effect.flatMap(loadAttachments, ({ attachments }) => attachments(typed)))
+        : Effect.succeed({}),
     send: main.service.send,
     interrupt: main.service.interrupt,
     background: inSession(Backgrounding.use(({ request }) => request)),

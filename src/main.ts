@@ -17,6 +17,9 @@ async function main(argv: readonly string[]): Promise<number> {
     return 0;
   }
   if (subcommand === "acp") return (await import("./frontends/acp/run")).serveEditor(flags);
+  if (!subcommand && words.length === 0 && flags.output !== "json" && process.stdin.isTTY && process.stdout.isTTY) {
+    return (await import("./frontends/tui/run")).runInteractive(flags);
+  }
   return (await import("./frontends/headless/run")).runOneShot(flags, words, subcommand);
 }
 

@@ -67,7 +67,7 @@ export async function runOneShot(flags: Flags, words: readonly string[], subcomm
     const text = [line, piped].filter((part) => part.trim()).join("\n\n");
     if (!text) return yield* new UserError({ message: 'There is no task. Try: bettercode "fix the failing test"' });
     app = yield* startApp(frontend);
-    return yield* runTask(app, { type: "user", text });
+    return yield* runTask(app, { type: "user", text, ...(yield* app.attachments(line)) });
   });
 
   const fiber = Effect.runFork(Effect.scoped(main));
