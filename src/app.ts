@@ -7,6 +7,8 @@ import { Roles } from "./agent/subagents/roles";
 import { type ChildSetup, Spawner } from "./agent/subagents/spawner";
 import { Tasks } from "./agent/subagents/tasks";
 import { environmentNote } from "./agent/system-prompt";
+import { teamwork } from "./agent/teams/feature";
+import { Teams } from "./agent/teams/teams";
 import type { CommandInfo, CommandResult } from "./commands/command";
 import type { UserEntry } from "./domain/entries/messages";
 import type { TurnEndEntry } from "./domain/entries/session";
@@ -97,6 +99,7 @@ const sharedLayer = (frontend: Frontend) =>
     then(Rulebook.layer),
     then(Checkpoints.layer),
     then(Roles.layer),
+    then(Teams.layer),
     // Shared by features
     then(Skills.layer),
     then(Hooks.layer),
@@ -133,6 +136,7 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   yield* shellTools;
   // Delegation
   yield* subagents(oneShot);
+  yield* teamwork;
   // Extensions
   yield* skillTools;
   yield* mcpTools;

@@ -17,6 +17,7 @@ import { session } from "./session";
 import { status } from "./status";
 import { tasks } from "./tasks";
 import { redo, undo } from "./undo";
+import { team } from "./team";
 
 const statusline = defineCommand({
   name: "statusline",
@@ -54,6 +55,7 @@ const BUILT_IN = [
   init,
   // Delegation
   tasks,
+  team,
   // Extensions
   skill,
   mcp,

@@ -1,9 +1,8 @@
+import { MEMBER_TOOLS } from "../teams/team";
 import type { Job } from "./job";
 
 /** Still declared to a sub-agent, so that it shares its parent's cached prefix. */
 const NEVER = ["agent", "load_skill", "tasks"];
-/** A member needs these whatever its role lists. */
-const TEAM_TOOLS = ["team_status", "team_message"];
 
 function allowedTools({ tools, backgroundTools }: Job, background: boolean): readonly string[] | undefined {
   if (!background || !backgroundTools) return tools;
@@ -13,7 +12,7 @@ function allowedTools({ tools, backgroundTools }: Job, background: boolean): rea
 /** Why a sub-agent may not call this tool now, or nothing. */
 export function refusal(tool: string, job: Job, background: boolean, denied: readonly string[]): string | undefined {
   if (NEVER.includes(tool) || denied.includes(tool)) return `A sub-agent may not call ${tool}.`;
-  if (job.member && TEAM_TOOLS.includes(tool)) return undefined;
+  if (job.member && MEMBER_TOOLS.includes(tool)) return undefined;
   const allowed = allowedTools(job, background);
   if (allowed && !allowed.includes(tool)) return `You may call only: ${allowed.join(", ") || "nothing"}.`;
   return job.disallowedTools?.includes(tool) ? `Your role may not call ${tool}.` : undefined;

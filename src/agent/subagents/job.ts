@@ -13,8 +13,8 @@ export interface Job extends Omit<Role, "name" | "description" | "instructions" 
   readonly member?: { readonly name: string; readonly log: string };
   /** Where it works, when that is not the parent's folder. `name` is unique to the task. */
   workplace?(name: string): Workplace;
-  /** Runs after the report, unless the task was stopped, and before anyone who waits for the task goes on. */
-  readonly afterwards?: Effect.Effect<void>;
+  /** Runs after the report, and before anyone who waits for the task goes on. */
+  afterwards?(outcome: Outcome): Effect.Effect<void>;
 }
 
 export interface Workplace {

@@ -108,6 +108,7 @@ export const runJob = Effect.fnUntraced(function* (
   const state = stateOf(task.entry);
   const text = `Task ${agent.id} ${state} (${task.entry.label}). See /tasks ${agent.id}`;
   parent.signal({ type: "notice", level: state === "completed" ? "info" : "warning", text });
+  if (job.afterwards) yield* job.afterwards(outcome);
 }, Effect.uninterruptible);
 
 /** The entries that made the parent's latest request: all that came before the reply to it. */

@@ -56,7 +56,6 @@ export class Tasks extends Context.Service<
           const task: LiveTask = { entry: describeJob(id, job, session) };
           yield* session.append(task.entry);
           const work = runJob(job, task).pipe(
-            Effect.andThen(job.afterwards ?? Effect.void),
             Effect.ensuring(Effect.sync(() => fibers.delete(id))),
             Effect.provideContext(services),
           );
