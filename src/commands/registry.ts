@@ -4,6 +4,7 @@ import { UserError } from "../domain/errors";
 import { type Command, type CommandInfo, defineCommand } from "./command";
 import { compact, context } from "./context";
 import { clear, copy, exportConversation, init } from "./conversation";
+import { cost } from "./cost";
 import { diff } from "./diff";
 import { findCommand, HELP, help } from "./help";
 import { hooks } from "./hooks";
@@ -13,11 +14,15 @@ import { skill, skillCommands } from "./skill";
 import { rewind } from "./rewind";
 import { cost } from "./cost";
 import { model } from "./model";
+import { model } from "./model";
+import { act, permissionMode, plan } from "./modes";
+import { rewind } from "./rewind";
 import { session } from "./session";
+import { skill, skillCommands } from "./skill";
 import { status } from "./status";
 import { tasks } from "./tasks";
-import { redo, undo } from "./undo";
 import { team } from "./team";
+import { redo, undo } from "./undo";
 
 const statusline = defineCommand({
   name: "statusline",
