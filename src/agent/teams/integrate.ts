@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { Effect } from "effect";
 import { ToolError } from "../../domain/errors";
 import { Config } from "../../services/config/config";
+import { ending, presentOutput, runCommand } from "../../services/launcher/shell-command";
 import { Project } from "../../services/project/project";
-import { runCheck } from "../../tools/shell/check";
+import { Outputs } from "../../services/tool-registry/outputs";
 import { ensureWorktree, headOf, ownGit, removeIfSpent, requireCommit, type Worktree, worktreeNamed } from "../subagents/worktree";
 import { worktreeOf } from "./members";
 import { mergeAll } from "./merge";
@@ -39,11 +40,13 @@ export const integrate = Effect.fnUntraced(
 
     const merged = yield* headOf(scratch.path);
     for (const command of validation_commands) {
-      const { passed, output } = yield* runCheck(command, { cwd: scratch.path, timeoutMs: timeout_ms });
+      const { exitCode, output } = yield* runCommand(command, timeout_ms / 1000, { cwd: scratch.path });
       // What a check wrote is nobody's work, and the next call would commit it.
       yield* ownGit(scratch.path, ["reset", "--quiet", "--hard", merged]);
       yield* ownGit(scratch.path, ["clean", "--quiet", "-fd"]);
-      if (!passed) return yield* stopped(`\`${command}\` failed. Mend it in ${where}, or by a task, and call again.`, output);
+      if (exitCode === 0) continue;
+      const message = `\`${command}\` failed (${ending(exitCode)}). Mend it in ${where}, or by a task, and call again.`;
+      return yield* stopped(message, presentOutput(yield* Outputs, output));
     }
 
     yield* Effect.uninterruptible(
@@ -59,7 +62,7 @@ export const integrate = Effect.fnUntraced(
     const checks = validation_commands.length > 0 ? `Passed: ${validation_commands.join(", ")}.` : "No validation command is set.";
     return `Integrated tasks ${finished.map(({ id }) => id).join(", ")} as ${merged.slice(0, 12)}. ${checks}`;
   },
-  Effect.catchTag("GitError", ({ message }) => Effect.fail(stopped(message))),
+  Effect.mapError((error) => (error._tag === "ToolError" ? error : stopped(error.message))),
 );
 
 /** Gives up the scratch merge. The members' own work stays on their branches. */
@@ -72,5 +75,5 @@ export const abandonIntegration = Effect.fnUntraced(
     yield* ownGit(project.root, ["branch", "--quiet", "-D", branch]);
     return "The integration was dropped. The members' work is kept.";
   },
-  Effect.catchTag("GitError", ({ message }) => Effect.fail(stopped(message))),
+  Effect.mapError(({ message }) => stopped(message)),
 );

@@ -130,7 +130,8 @@ const teamIntegrate = defineTool({
   timeoutMs: () => Infinity,
   touches: ({ abort }) => [Access.command(abort ? "git merge --abort" : "git merge --ff-only")],
   run: Effect.fnUntraced(function* ({ abort }) {
-    return { output: yield* (abort ? abandonIntegration : integrate)(yield* ledTeam) };
+    const led = yield* ledTeam;
+    return { output: abort ? yield* abandonIntegration(led) : yield* integrate(led) };
   }),
 });
 
