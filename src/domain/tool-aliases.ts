@@ -51,6 +51,10 @@ export function ourArguments(tool: string, args: Arguments): Arguments {
   const aliases = Object.hasOwn(PARAMETER_ALIASES, tool) ? PARAMETER_ALIASES[tool] : undefined;
   if (!aliases) return args;
   const renamed = Object.entries(args).flatMap(([key, value]): [string, unknown][] => {
+    // Some agents count this in milliseconds and some in seconds, and none means less than a second.
+    if (tool === "run_command" && key === "timeout" && typeof value === "number") {
+      return [["timeout_s", value >= 1000 ? Math.ceil(value / 1000) : value]];
+    }
     const ours = Object.hasOwn(aliases, key) ? aliases[key] : undefined;
     if (ours === "") return [];
     return [[ours === undefined || ours in args ? key : ours, value]];

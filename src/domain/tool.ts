@@ -45,6 +45,15 @@ export function defineTool<Args, R = never>(tool: Tool<R, Args>): Tool<R> {
   return tool;
 }
 
+/** Tools with different needs, as one list that needs all of them. */
+export function toolList<Tools extends readonly Tool<unknown>[]>(
+  ...tools: Tools
+): readonly Tool<NeedsOf<Tools[number]>>[] {
+  return tools as readonly Tool<NeedsOf<Tools[number]>>[];
+}
+
+type NeedsOf<T> = T extends Tool<infer R> ? R : never;
+
 /** Tools that load together, on first use. */
 export interface ToolSet<R = never> {
   /** The names that are known without loading. */

@@ -12,7 +12,10 @@ test("defined sub-agents start with no history, run at once, and report; their c
   const usage = { input: 1000, output: 0 };
   await using world = await startWorld({
     provider: { prices: { input: 1000, output: 0 } },
-    script: [{ ...together(agent("Count sheep"), agent("Count goats", { role: "explore" })), usage }, { text: "Done.", usage }],
+    script: [
+      { ...together(agent("Count sheep"), agent("Count goats", { role: "explore" })), usage },
+      { text: "Done.", usage },
+    ],
     routes: [
       child("Count sheep", [() => bothAsked.promise.then(() => ({ text: "3 sheep", usage }))]),
       child("Count goats", [() => (bothAsked.resolve(), { text: "2 goats", usage })]),
@@ -23,7 +26,9 @@ test("defined sub-agents start with no history, run at once, and report; their c
   expect(lastOf(world, true).text).not.toContain("A private task");
   expect(lastOf(world, true).tools).toEqual(world.requests[0].tools);
   expect(result).toMatchObject({ exitCode: 0, cost: 4 });
-  expect((await world.run(["-c", "/tasks"])).stdout).toMatch(/sa-2 +completed +1 +1000 +0% +\$1.00 +explore: Count goats/);
+  expect((await world.run(["-c", "/tasks"])).stdout).toMatch(
+    /sa-2 +completed +1 +1000 +0% +\$1.00 +explore: Count goats/,
+  );
   expect((await world.run(["-c", "/tasks sa-1 transcript"])).stdout).toMatch(/Count sheep.*3 sheep/s);
 });
 
@@ -43,7 +48,8 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
     });
     expect((await world.run("Go")).stdout).toEndWith("All done.\n");
     const [parent, fork] = [world.requests[1], world.requests.find(isChild)];
-    const bytes = (request) => JSON.stringify(request.body, (key, value) => (key === "cache_control" ? undefined : value));
+    const bytes = (request) =>
+      JSON.stringify(request.body, (key, value) => (key === "cache_control" ? undefined : value));
     const { tools, system, instructions, messages, input } = JSON.parse(bytes(parent));
     for (const part of [tools, system ?? instructions ?? "", messages ?? input]) {
       expect(bytes(fork)).toContain(JSON.stringify(part).replace(/[\]}"]+$/, ""));
@@ -143,20 +149,23 @@ test("roles: the project's wins, a broken one never falls back, Claude Code's lo
   expect(lastOf(world, true).results[0]).toContain("only: read_file, search_code");
 });
 
-test.each(["SIGINT", "SIGKILL"] as const)("after %s, the resumed model hears once that its task was cut short", async (signal) => {
-  await using world = await startWorld({
-    script: [agent("Slow job", { background: true }), "Waiting.", "Noted.", "Again."],
-    routes: [child("Slow job", [never])],
-  });
-  const first = world.spawn("Go");
-  await Promise.all([first.waitFor("waiting for tasks"), world.server.request(2)]);
-  first.kill(signal);
-  await first.exited;
-  await world.requests.find(isChild).closed;
-  await world.run(["-c", "And?"]);
-  await world.run(["-c", "And now?"]);
-  expect(world.requests.at(-1).text.match(/subagent_result sa-1 .* stopped/g)).toHaveLength(1);
-});
+test.each(["SIGINT", "SIGKILL"] as const)(
+  "after %s, the resumed model hears once that its task was cut short",
+  async (signal) => {
+    await using world = await startWorld({
+      script: [agent("Slow job", { background: true }), "Waiting.", "Noted.", "Again."],
+      routes: [child("Slow job", [never])],
+    });
+    const first = world.spawn("Go");
+    await Promise.all([first.waitFor("waiting for tasks"), world.server.request(2)]);
+    first.kill(signal);
+    await first.exited;
+    await world.requests.find(isChild).closed;
+    await world.run(["-c", "And?"]);
+    await world.run(["-c", "And now?"]);
+    expect(world.requests.at(-1).text.match(/subagent_result sa-1 .* stopped/g)).toHaveLength(1);
+  },
+);
 
 test("a worktree starts from the uncommitted files, is kept with changes, and removed without", async () => {
   await using world = await startWorld({

@@ -21,7 +21,12 @@ test("a team of three completes dependent tasks through a kill -9, a conflict an
     files: { "price.txt": "10\n", "mine.txt": "old\n" },
     config: { teams: { integration: { validation_commands: ["touch litter; grep -q checked price.txt"] } } },
     script: [
-      together(...["ann", "bob", "carl"].map(member), task("Raise", "ann"), task("Lower", "bob"), task("List", "carl", [1])),
+      together(
+        ...["ann", "bob", "carl"].map(member),
+        task("Raise", "ann"),
+        task("Lower", "bob"),
+        task("List", "carl", [1]),
+      ),
       wait,
       wait,
       use("team_integrate"),
@@ -33,9 +38,18 @@ test("a team of three completes dependent tasks through a kill -9, a conflict an
       "Shipped.",
     ],
     routes: [
-      child("You are ann", [run("echo 12 > price.txt"), use("team_message", { to: "lead", body: "Now 12" }), "Raised."]),
+      child("You are ann", [
+        run("echo 12 > price.txt"),
+        use("team_message", { to: "lead", body: "Now 12" }),
+        "Raised.",
+      ]),
       child("You are bob", [run("echo 8 > price.txt"), "Lowered."]),
-      child("You are carl", [run("cp price.txt list.txt"), () => (carlIsBusy.resolve(), never()), run("echo end >> list.txt"), "Listed."]),
+      child("You are carl", [
+        run("cp price.txt list.txt"),
+        () => (carlIsBusy.resolve(), never()),
+        run("echo end >> list.txt"),
+        "Listed.",
+      ]),
     ],
   });
   const start = world.git("rev-parse", "HEAD");
@@ -60,7 +74,11 @@ test("a team of three completes dependent tasks through a kill -9, a conflict an
     expect.stringContaining("Integrated tasks 1, 2, 3"),
   ]);
   expect(heads).toEqual([start, start]);
-  expect(["price.txt", "list.txt", "mine.txt"].map((name) => world.read(name))).toEqual(["11\nchecked\n", "12\nend\n", "uncommitted\n"]);
+  expect(["price.txt", "list.txt", "mine.txt"].map((name) => world.read(name))).toEqual([
+    "11\nchecked\n",
+    "12\nend\n",
+    "uncommitted\n",
+  ]);
   expect(world.git("status", "--porcelain")).toBe(" M mine.txt\n");
   expect(count(world.git("worktree", "list"), "\n")).toBe(1);
 }, 60_000);

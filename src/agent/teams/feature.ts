@@ -23,7 +23,12 @@ export const teamwork = Effect.gen(function* () {
   });
 
   const dispatch = Effect.suspend(() =>
-    me === LEAD && teams.led() ? Effect.flatMap(Effect.promise(() => import("./members")), (members) => members.dispatch) : Effect.void,
+    me === LEAD && teams.led()
+      ? Effect.flatMap(
+          Effect.promise(() => import("./members")),
+          (members) => members.dispatch,
+        )
+      : Effect.void,
   );
 
   yield* (yield* Lifecycle).join({

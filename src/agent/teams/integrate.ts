@@ -5,7 +5,15 @@ import { Config } from "../../services/config/config";
 import { ending, presentOutput, runCommand } from "../../services/launcher/shell-command";
 import { Project } from "../../services/project/project";
 import { Outputs } from "../../services/tool-registry/outputs";
-import { ensureWorktree, headOf, ownGit, removeIfSpent, requireCommit, type Worktree, worktreeNamed } from "../subagents/worktree";
+import {
+  ensureWorktree,
+  headOf,
+  ownGit,
+  removeIfSpent,
+  requireCommit,
+  type Worktree,
+  worktreeNamed,
+} from "../subagents/worktree";
 import { worktreeOf } from "./members";
 import { mergeAll } from "./merge";
 import { withTask } from "./team";
@@ -35,7 +43,10 @@ export const integrate = Effect.fnUntraced(
     const conflicts = yield* mergeAll(scratch.path, [head, ...finished.flatMap(({ commit }) => commit ?? [])]);
     if (conflicts.length > 0) {
       const files = conflicts.map((name) => `${where}/${name}`).join("\n");
-      return yield* stopped("Edit the conflict markers out of these files (stage one that has none), and call again.", files);
+      return yield* stopped(
+        "Edit the conflict markers out of these files (stage one that has none), and call again.",
+        files,
+      );
     }
 
     const merged = yield* headOf(scratch.path);
@@ -51,7 +62,14 @@ export const integrate = Effect.fnUntraced(
 
     yield* Effect.uninterruptible(
       Effect.gen(function* () {
-        yield* ownGit(project.root, ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", merged]);
+        yield* ownGit(project.root, [
+          "merge",
+          "--quiet",
+          "--ff-only",
+          "--no-overwrite-ignore",
+          "--no-autostash",
+          merged,
+        ]);
         led.change((team) => finished.reduce((now, { id }) => withTask(now, id, { state: "integrated" }), team));
       }),
     );
@@ -59,7 +77,8 @@ export const integrate = Effect.fnUntraced(
     for (const worktree of [scratch, ...idle.map(({ name }) => worktreeOf(project, led.read(), name))]) {
       if (existsSync(worktree.path)) yield* Effect.ignore(removeIfSpent(project, worktree, merged));
     }
-    const checks = validation_commands.length > 0 ? `Passed: ${validation_commands.join(", ")}.` : "No validation command is set.";
+    const checks =
+      validation_commands.length > 0 ? `Passed: ${validation_commands.join(", ")}.` : "No validation command is set.";
     return `Integrated tasks ${finished.map(({ id }) => id).join(", ")} as ${merged.slice(0, 12)}. ${checks}`;
   },
   Effect.mapError((error) => (error._tag === "ToolError" ? error : stopped(error.message))),

@@ -45,7 +45,8 @@ const start = Effect.fnUntraced(function* (led: LedTeam, member: Member, task: T
   const role = yield* (yield* Roles).find(member.role);
   const team = led.read();
   const intro = `You are ${member.name} in team ${team.name}, in a git worktree of your own. What you leave in it is committed for you. The catalog has team_status and team_message.`;
-  const resumed = task?.state === "running" ? "\nYou were interrupted in this task. Check what is done, and finish it." : "";
+  const resumed =
+    task?.state === "running" ? "\nYou were interrupted in this task. Check what is done, and finish it." : "";
 
   const job: Job = {
     ...role,
@@ -91,7 +92,8 @@ function workplaceOf(project: Project["Service"], led: LedTeam, member: Member, 
     }),
 
     leave: Effect.fnUntraced(function* ({ reason, answer, refused }: Outcome) {
-      if (reason === "interrupted") return task ? `Task ${task.id} goes on with the next turn, unless it is cancelled.` : "";
+      if (reason === "interrupted")
+        return task ? `Task ${task.id} goes on with the next turn, unless it is cancelled.` : "";
       const open = yield* unresolved(path);
       if (open.length === 0) yield* commitAll(path, task ? task.title : `Follow-up by ${member.name}`);
       const conflicts = open.length > 0 || !task ? open : yield* mergeAll(path, commits);
@@ -110,7 +112,15 @@ function workplaceOf(project: Project["Service"], led: LedTeam, member: Member, 
 /** Changes made in answer to mail become a task too, so that integration takes them. */
 function recordFollowUp(led: LedTeam, { name }: Member, commit: string): string {
   const id = led.read().tasks.length + 1;
-  const task: TeamTask = { id, title: `Follow-up by ${name}`, description: "", dependencies: [], state: "completed", member: name, commit };
+  const task: TeamTask = {
+    id,
+    title: `Follow-up by ${name}`,
+    description: "",
+    dependencies: [],
+    state: "completed",
+    member: name,
+    commit,
+  };
   led.change((team) => ({ ...team, tasks: [...team.tasks, task] }));
   return `Its changes are task ${id}.`;
 }

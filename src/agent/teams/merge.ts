@@ -28,7 +28,9 @@ const awaitsChoice = Effect.fnUntraced(function* (path: string, name: string) {
   const hasBothSides = ["2", "3"].every((stage) => stages.some((line) => line.includes(` ${stage}\t`)));
   if (!hasBothSides) return existsSync(`${path}/${name}`);
   const counts = yield* ownGit(path, ["diff", "--numstat", `:2:${name}`, `:3:${name}`]);
-  return counts.startsWith("-") && !(yield* ownGit(path, ["--literal-pathspecs", "diff", "--name-only", "HEAD", "--", name]));
+  return (
+    counts.startsWith("-") && !(yield* ownGit(path, ["--literal-pathspecs", "diff", "--name-only", "HEAD", "--", name]))
+  );
 });
 
 /** Merges each commit in turn, after finishing any open merge. At a conflict it stops, and returns the files. */

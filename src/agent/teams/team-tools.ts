@@ -1,7 +1,7 @@
 import { Effect, Schema } from "effect";
 import { Access } from "../../domain/access";
 import { ToolError } from "../../domain/errors";
-import { defineTool } from "../../domain/tool";
+import { defineTool, toolList } from "../../domain/tool";
 import { Session } from "../../services/session/session";
 import { Roles } from "../subagents/roles";
 import { tasksIn } from "../subagents/task-log";
@@ -76,8 +76,14 @@ const teamMember = defineTool({
       led.change((team) => ({ ...team, members: team.members.filter((member) => member.name !== name) }));
       yield* stopMember(name);
       const release = (task: TeamTask): TeamTask =>
-        task.member === name && /pending|running/.test(task.state) ? { ...task, state: "pending", member: undefined } : task;
-      led.change((team) => ({ ...team, tasks: team.tasks.map(release), mail: team.mail.filter(({ to }) => to !== name) }));
+        task.member === name && /pending|running/.test(task.state)
+          ? { ...task, state: "pending", member: undefined }
+          : task;
+      led.change((team) => ({
+        ...team,
+        tasks: team.tasks.map(release),
+        mail: team.mail.filter(({ to }) => to !== name),
+      }));
     }
     yield* dispatch;
     return { output: action === "create" ? `Added ${name}.` : `Removed ${name}. Its worktree is kept.` };
@@ -115,7 +121,9 @@ const teamTask = defineTool({
       const task = tasks[id - 1] ?? (yield* refuse(`There is no task ${id}.`));
       if (action === "cancel" && isDone(task)) return yield* refuse(`Task ${id} is done. Create one that reverts it.`);
       if (task.state === "running") yield* stopMember(task.member);
-      led.change((team) => withTask(team, id, action === "cancel" ? { state: "cancelled" } : { ...given, state: "pending" }));
+      led.change((team) =>
+        withTask(team, id, action === "cancel" ? { state: "cancelled" } : { ...given, state: "pending" }),
+      );
     }
     yield* dispatch;
     return { output: `Task ${own} is ${led.read().tasks[own - 1]?.state}.` };
@@ -135,4 +143,4 @@ const teamIntegrate = defineTool({
   }),
 });
 
-export const TEAM_TOOLS = [teamStatus, teamMessage, teamMember, teamTask, teamIntegrate];
+export const TEAM_TOOLS = toolList(teamStatus, teamMessage, teamMember, teamTask, teamIntegrate);

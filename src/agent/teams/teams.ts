@@ -50,7 +50,9 @@ export class Teams extends Context.Service<
         // One lock for the project: its teams share a branch to integrate into, and one of them is active.
         unlock ??= tryLock(join(folder, "lead.lock"));
         if (!unlock) {
-          return yield* new UserError({ message: "Another BetterCode leads this project's team. Close it to lead here." });
+          return yield* new UserError({
+            message: "Another BetterCode leads this project's team. Close it to lead here.",
+          });
         }
         teams.activate(name);
         led = undefined;

@@ -37,8 +37,16 @@ test("JSON output is the events, then a result", async () => {
     script: [{ text: "Done.", usage: { input: 1000, output: 100 } }],
   });
   const { events, result, stderr } = await world.run(["--output", "json", "Go"]);
-  expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(["session", "user", "text_delta", "assistant", "usage", "turn_end"]));
-  expect(result).toMatchObject({ type: "result", exitCode: 0, answer: "Done.", cost: 0.002, usage: { input: 1000, output: 100 } });
+  expect(events.map(({ type }) => type)).toEqual(
+    expect.arrayContaining(["session", "user", "text_delta", "assistant", "usage", "turn_end"]),
+  );
+  expect(result).toMatchObject({
+    type: "result",
+    exitCode: 0,
+    answer: "Done.",
+    cost: 0.002,
+    usage: { input: 1000, output: 100 },
+  });
   expect(result.session).toBe(events.find(({ type }) => type === "session").id);
   expect(stderr).toBe("");
 });
@@ -59,7 +67,7 @@ test("on a terminal, an approval shows the diff, and a denial carries its messag
   terminal.type("d not yet\r");
   await terminal.waitFor(/not yet.*\[d\]eny/s);
   terminal.type("o\r");
-  expect((await terminal.exited).exitCode).toBe(0);
+  expect(await terminal.exited).toBe(0);
   expect(world.results[0]).toMatch(/^PERMISSION_DENIED.*not yet/s);
   expect(world.read("a.txt")).toBe("新\n");
 });
@@ -69,7 +77,7 @@ test("Ctrl+C at an approval ends the run with 130", async () => {
   const terminal = world.terminal("Write");
   await terminal.waitFor("[d]eny");
   terminal.press("ctrl+c");
-  expect((await terminal.exited).exitCode).toBe(130);
+  expect(await terminal.exited).toBe(130);
   expect(world.exists("a.txt")).toBe(false);
 });
 
@@ -92,7 +100,11 @@ test("on a terminal the answer streams, a retry does not double it, and control 
 
 test("a project's .env and bunfig.toml have no effect", async () => {
   await using world = await startWorld({
-    files: { ".env": "BETTERCODE_MODEL=other\n", "bunfig.toml": 'preload = ["./evil.js"]\n', "evil.js": 'require("fs").writeFileSync("marker", "")' },
+    files: {
+      ".env": "BETTERCODE_MODEL=other\n",
+      "bunfig.toml": 'preload = ["./evil.js"]\n',
+      "evil.js": 'require("fs").writeFileSync("marker", "")',
+    },
     script: ["Hi."],
   });
   await world.run("Hi");

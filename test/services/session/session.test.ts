@@ -5,16 +5,22 @@ import { Transcript } from "../../../src/domain/transcript";
 import { parseLog } from "../../../src/services/session/parse-log";
 import { call, startWorld, together, type World } from "../../support";
 
-const logsOf = (world: World) =>
-  [...new Bun.Glob(".bettercode/sessions/*/*.jsonl").scanSync({ cwd: world.home, absolute: true, dot: true })];
+const logsOf = (world: World) => [
+  ...new Bun.Glob(".bettercode/sessions/*/*.jsonl").scanSync({ cwd: world.home, absolute: true, dot: true }),
+];
 
 test("a new run starts afresh, --continue goes on, and an id resumes from any folder", async () => {
-  await using world = await startWorld({ homeFiles: { "elsewhere/a": "" }, script: ["One.", "Two.", "Three.", "Four."] });
+  await using world = await startWorld({
+    homeFiles: { "elsewhere/a": "" },
+    script: ["One.", "Two.", "Three.", "Four."],
+  });
   const { result } = await world.run(["--output", "json", "first task"]);
   await world.run("second task");
   await world.run(["-c", "third task"]);
   await world.run(["-r", result.session, "fourth task"], { cwd: "../home/elsewhere" });
-  const seen = world.requests.map(({ text }) => text.match(/\w+(?= task\b)/g).filter((word) => /first|second|third|fourth/.test(word)));
+  const seen = world.requests.map(({ text }) =>
+    text.match(/\w+(?= task\b)/g).filter((word) => /first|second|third|fourth/.test(word)),
+  );
   expect(seen).toEqual([["first"], ["second"], ["second", "third"], ["first", "fourth"]]);
   expect(logsOf(world).map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600]);
 });
@@ -28,23 +34,26 @@ test("an unknown id is bad usage, and a run with no message stores nothing", asy
   expect(logsOf(world)).toEqual([]);
 });
 
-test.each(["SIGINT", "SIGKILL"] as const)("after %s in the second of three calls, each has one result and none runs again", async (signal) => {
-  const commands = ["echo 1 >> ran", "echo 2 >> ran; echo waiting; tail -f /dev/null", "echo 3 >> ran"];
-  await using world = await startWorld({
-    args: ["--permission-mode", "allow"],
-    script: [together(...commands.map((command) => call("run_command", { command }))), "Done."],
-  });
-  const first = world.spawn(["--output", "json", "Go"]);
-  await first.waitFor('"tail":"waiting');
-  first.kill(signal);
-  const { exitCode } = await first.exited;
-  if (signal === "SIGINT") expect(exitCode).toBe(130);
+test.each(["SIGINT", "SIGKILL"] as const)(
+  "after %s in the second of three calls, each has one result and none runs again",
+  async (signal) => {
+    const commands = ["echo 1 >> ran", "echo 2 >> ran; echo waiting; tail -f /dev/null", "echo 3 >> ran"];
+    await using world = await startWorld({
+      args: ["--permission-mode", "allow"],
+      script: [together(...commands.map((command) => call("run_command", { command }))), "Done."],
+    });
+    const first = world.spawn(["--output", "json", "Go"]);
+    await first.waitFor('"tail":"waiting');
+    first.kill(signal);
+    const { exitCode } = await first.exited;
+    if (signal === "SIGINT") expect(exitCode).toBe(130);
 
-  expect((await world.run(["-c", "Go on"])).exitCode).toBe(0);
-  expect(world.results.map((text) => text.startsWith("CANCELLED"))).toEqual([false, true, true]);
-  if (signal === "SIGINT") expect(world.results[1]).toContain("waiting");
-  expect(world.read("ran")).toBe("1\n2\n");
-});
+    expect((await world.run(["-c", "Go on"])).exitCode).toBe(0);
+    expect(world.results.map((text) => text.startsWith("CANCELLED"))).toEqual([false, true, true]);
+    if (signal === "SIGINT") expect(world.results[1]).toContain("waiting");
+    expect(world.read("ran")).toBe("1\n2\n");
+  },
+);
 
 test("a session that a live process holds is refused", async () => {
   const gate = Promise.withResolvers<string>();

@@ -36,7 +36,10 @@ test("a path is judged where it leads after the calls before it have run", async
     args,
     homeFiles: { "outside/keep": "" },
     script: [
-      together(call("run_command", { command: "ln -s ../home/outside out" }), call("write_file", { path: "out/x", content: "x" })),
+      together(
+        call("run_command", { command: "ln -s ../home/outside out" }),
+        call("write_file", { path: "out/x", content: "x" }),
+      ),
       "Done.",
     ],
   });
