@@ -46,9 +46,17 @@ export function anthropicCache(fixed: number): PromptCache {
   return {
     send(messages, now) {
       const prefixes = prefixesOf(messages, fixed);
-      const marks = [0, Math.max(0, messages.findLastIndex(({ type }) => type === "assistant")), messages.length];
+      const marks = [
+        0,
+        Math.max(
+          0,
+          messages.findLastIndex(({ type }) => type === "assistant"),
+        ),
+        messages.length,
+      ];
       const hit = prefixes.findLast(
-        ({ key }, at) => marks.some((mark) => at <= mark && mark - at < 20) && now - (stored.get(key) ?? -Infinity) < 300_000,
+        ({ key }, at) =>
+          marks.some((mark) => at <= mark && mark - at < 20) && now - (stored.get(key) ?? -Infinity) < 300_000,
       );
       for (const prefix of [hit, ...marks.map((mark) => prefixes[mark])]) if (prefix) stored.set(prefix.key, now);
       const cacheRead = hit?.tokens ?? 0;

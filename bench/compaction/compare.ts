@@ -10,12 +10,18 @@ const [firstSeed = 1000, seeds = 10] = process.argv.slice(2).map(Number);
 const material = gatherMaterial();
 const ratio = ([overflow, eighty, ours]: number[]) => ours! / Math.min(overflow!, eighty!);
 
-console.log(`| Model | Sessions | ${POLICIES.join(" | ")} | Against the better | Worst session |\n|---|---|--:|--:|--:|--:|--:|`);
+console.log(
+  `| Model | Sessions | ${POLICIES.join(" | ")} | Against the better | Worst session |\n|---|---|--:|--:|--:|--:|--:|`,
+);
 for (const model of MODELS) {
   const all: number[][] = [];
   const report = (name: string, sessions: number[][], most: number) => {
     const sums = POLICIES.map((_, at) => sessions.reduce((sum, costs) => sum + costs[at]!, 0));
-    const cells = [...sums.map((sum) => `$${sum.toFixed(2)}`), ratio(sums).toFixed(2), Math.max(...sessions.map(ratio)).toFixed(2)];
+    const cells = [
+      ...sums.map((sum) => `$${sum.toFixed(2)}`),
+      ratio(sums).toFixed(2),
+      Math.max(...sessions.map(ratio)).toFixed(2),
+    ];
     console.log(`| ${model} | ${name} | ${cells.join(" | ")} |`);
     if (ratio(sums) > most) process.exitCode = 1;
   };

@@ -41,13 +41,21 @@ export async function replay(steps: readonly Step[], id: string, policy: Policy)
       model: () => (policy === "by price" ? model : { ...model, prices: undefined }),
       select: () => Effect.succeed(model),
       complete({ messages, cause }) {
-        const call = { type: "call", id: `c${calls++}`, name: "tool", arguments: JSON.stringify({ input: next.input }) };
+        const call = {
+          type: "call",
+          id: `c${calls++}`,
+          name: "tool",
+          arguments: JSON.stringify({ input: next.input }),
+        };
         const said = [{ type: "reasoning", text: next.reasoning }, { type: "text", text: next.remark }, call];
         const parts = cause === "summary" ? [{ type: "text", text: SUMMARY }] : said;
         const origin = { provider: model.provider, model: id };
         const reply: any = { type: "assistant", ...origin, parts, stop: "end" };
         const usage = { ...NO_USAGE, ...cache.send(messages, now), output: messageTokens(reply) };
-        return Effect.as(session.append({ type: "usage", cause, ...origin, usage, cost: costOf(model, usage, now) }), reply);
+        return Effect.as(
+          session.append({ type: "usage", cause, ...origin, usage, cost: costOf(model, usage, now) }),
+          reply,
+        );
       },
     }),
   );

@@ -26,12 +26,21 @@ using sink = Bun.serve({
   },
 });
 
-await using world = await startWorld({ files: { "f.txt": page(0) }, script: [call("read_file", { path: "f.txt" }), "Done."] });
+await using world = await startWorld({
+  files: { "f.txt": page(0) },
+  script: [call("read_file", { path: "f.txt" }), "Done."],
+});
 await world.run("Read the file.");
 const userFolder = join(world.home, ".bettercode");
 const project = { ...placesAt(world.project), userFolder };
 const folder = join(userFolder, "sessions", project.key);
-const sample = readFileSync(join(folder, readdirSync(folder).find((name) => name.endsWith(".jsonl"))!), "utf8");
+const sample = readFileSync(
+  join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith(".jsonl"))!,
+  ),
+  "utf8",
+);
 const entries = Bun.JSONL.parse(sample) as any[];
 const first = (type: string) => entries.find((entry) => entry.type === type);
 
@@ -40,10 +49,13 @@ function store(id: string, steps: number): void {
   const repeated = Array.from({ length: steps }, (_, at) => [
     { ...first("usage"), estimated: true },
     { ...first("assistant"), parts: [{ ...first("assistant").parts[0], id: `c${at}` }] },
-    { ...first("tool_result"), callId: `c${at}`, output: page(at % 10) },
+    { ...first("tool_result"), callId: `c${at}`, metadata: { path: `f${at}.txt` }, output: page(at % 10) },
   ]);
   const all = [...entries.slice(0, entries.indexOf(first("usage"))), ...repeated.flat()];
-  writeFileSync(join(folder, `${id}.jsonl`), all.map((entry, seq) => `${JSON.stringify({ ...entry, seq })}\n`).join(""));
+  writeFileSync(
+    join(folder, `${id}.jsonl`),
+    all.map((entry, seq) => `${JSON.stringify({ ...entry, seq })}\n`).join(""),
+  );
 }
 
 const provider = world.provider({ base_url: sink.url.href, context_window: 10_000_000 });
@@ -67,7 +79,12 @@ const bare = `const body = Buffer.alloc(${body.length}, "x");
 for (let left = ${STEPS_TIMED}; left >= 0; left--) await (await fetch("${sink.url.href}", { method: "POST", body })).text();`;
 await Bun.spawn([process.execPath, "-e", bare], { env: {} }).exited;
 const sending = gaps();
-row(`a step with ${Math.round(body.length / 4000)}K tokens of history; budget: twice sending them`, step, 2 * sending, "ms");
+row(
+  `a step with ${Math.round(body.length / 4000)}K tokens of history; budget: twice sending them`,
+  step,
+  2 * sending,
+  "ms",
+);
 
 for (let at = 0; at < 1000; at++) store(`s${at}`, 10);
 row("list 1,000 sessions, each with its title", await medianMs(RUNS, () => recentSessions(project, 1000)), 30, "ms");

@@ -22,7 +22,10 @@ test("/cost and /context explain a session, and the project's sum counts a fork'
 
   const context = await data("-c", "/context");
   expect(context.size).toBeWithin(9100, 9130);
-  expect(context.shares.reduce((sum: number, it: any) => sum + it.amount, 0)).toBeWithin(context.size - 4, context.size + 4);
+  expect(context.shares.reduce((sum: number, it: any) => sum + it.amount, 0)).toBeWithin(
+    context.size - 4,
+    context.size + 4,
+  );
   expect(context.shares.toSorted((a: any, b: any) => b.amount - a.amount)[0].label).toBe("Tool results");
 
   expect((await world.run(["-c", "/compact"])).stdout).toStartWith("Compacted: made a summary, 9.11K to ");
@@ -30,8 +33,14 @@ test("/cost and /context explain a session, and the project's sum counts a fork'
   const { total, causes, turns, dearest, misses } = await data("-c", "/cost");
   expect(total.cost).toBeCloseTo((21_300 * 10 + 11_100 + 500 * 100) / 1e6, 9);
   const requests = (lines: any[]) => lines.map(({ label, bill }) => [label, bill.requests]);
-  expect(requests(causes)).toEqual([["answers", 4], ["summaries", 1]]);
-  expect(requests(turns)).toEqual([["1. Read both", 4], ["2. 再来一次", 1]]);
+  expect(requests(causes)).toEqual([
+    ["answers", 4],
+    ["summaries", 1],
+  ]);
+  expect(requests(turns)).toEqual([
+    ["1. Read both", 4],
+    ["2. 再来一次", 1],
+  ]);
   expect(dearest[0]).toMatchObject({ call: "read_file big.txt", requests: 3 });
   expect(misses).toEqual([
     { request: 3, tokens: 9000, reason: "the provider lost an unchanged prefix" },
@@ -39,8 +48,13 @@ test("/cost and /context explain a session, and the project's sum counts a fork'
   ]);
 
   await world.run(["-c", "/session fork"]);
-  expect((await world.run("/cost")).stdout).toMatch(/^Cost of this project: \$0\.2741\n.*\d{4}-\d\d-\d\d test-model +5 /s);
-  expect(await world.run(["-c", "--max-cost", "0.27", "more"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("cost limit") });
+  expect((await world.run("/cost")).stdout).toMatch(
+    /^Cost of this project: \$0\.2741\n.*\d{4}-\d\d-\d\d test-model +5 /s,
+  );
+  expect(await world.run(["-c", "--max-cost", "0.27", "more"])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("cost limit"),
+  });
 });
 
 test("a miss is put down to a switch, a rewind or a pause", () => {
@@ -48,7 +62,15 @@ test("a miss is put down to a switch, a rewind or a pause", () => {
     const counts = { input: 10_000 - cacheRead, cacheRead, cacheWrite: 0, cacheWriteHour: 0 };
     return { type: "usage", cause: "answer", provider: "p", model, time: minute * 60_000, usage: counts };
   };
-  const entries: any[] = [request(0), request(1, "a", 9984), request(21), { type: "rewind" }, request(22), { type: "model" }, request(23, "b")];
+  const entries: any[] = [
+    request(0),
+    request(1, "a", 9984),
+    request(21),
+    { type: "rewind" },
+    request(22),
+    { type: "model" },
+    request(23, "b"),
+  ];
   expect(cacheMisses(entries, 300_000).map(({ reason }) => reason)).toEqual([
     "the cache expired in 20 idle minutes",
     "rewind",

@@ -15,14 +15,22 @@ test.concurrent("sessions are listed by their first message and searched, with n
   await world.run(`修复${"订单".repeat(400)}`);
   const titles = (await json(world, "/session")).data.sessions.map(({ title }: any) => title);
   expect(titles).toEqual([`修复${"订单".repeat(33)}订…`, 'Find the "port" please']);
-  expect((await json(world, '/session search port is "88')).data.sessions).toMatchObject([{ id: first.session, match: 'The PORT is "8812".' }]);
+  expect((await json(world, '/session search port is "88')).data.sessions).toMatchObject([
+    { id: first.session, match: 'The PORT is "8812".' },
+  ]);
   expect((await world.run("/session search long rule")).stdout).toBe('No session holds "long rule".\n');
-  expect(await world.run("/session ../nothing")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("no session") });
+  expect(await world.run("/session ../nothing")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("no session"),
+  });
   expect((await json(world, `/resume ${first.session.slice(0, 12)}`)).session).toBe(first.session);
 });
 
 test.concurrent("a fork extends the same prefix, and leaves its source as it was", async () => {
-  await using world = await startWorld({ protocol: "anthropic", script: [{ reasoning: "r", text: "One." }, "Two.", "Three."] });
+  await using world = await startWorld({
+    protocol: "anthropic",
+    script: [{ reasoning: "r", text: "One." }, "Two.", "Three."],
+  });
   const { session } = await json(world, "start");
   const { data } = await json(world, `/session fork ${session}`);
   await world.run(["-r", data.id, "in the fork"]);

@@ -12,16 +12,8 @@ export function toJson(value: unknown): string {
 }
 
 /** Array items, each with a comma in front. */
-export function items(values: readonly unknown[]): Buffer {
-  return Buffer.from(values.map((value) => `,${toJson(value)}`).join(""));
-}
-
-/** A request: its fields, then under `key` the array that `pieces` make up, less their first comma. */
-export function assemble(fields: object, key: string, pieces: readonly Uint8Array[]): Uint8Array {
-  const first = pieces.findIndex((piece) => piece.length > 0);
-  const head = Buffer.from(`${toJson(fields).slice(0, -1)},"${key}":[`);
-  const list = first < 0 ? [] : [pieces[first]!.subarray(1), ...pieces.slice(first + 1)];
-  return Buffer.concat([head, ...list, Buffer.from("]}")]);
+export function items(values: readonly unknown[]): string {
+  return values.length === 0 ? "" : `,${toJson(values).slice(1, -1)}`;
 }
 
 /** Encodes each message once, so that a step costs what it adds. */

@@ -42,8 +42,8 @@ export function isOpenAi(endpoint: Endpoint): boolean {
 }
 
 /** DeepSeek's rules follow its models through relays. */
-export function isDeepSeek(endpoint: Endpoint): boolean {
-  return /deepseek/i.test(endpoint.model) || hostOf(endpoint) === "api.deepseek.com";
+export function isDeepSeek({ model, baseUrl }: Endpoint): boolean {
+  return /deepseek/i.test(model) || baseUrl.startsWith("https://api.deepseek.com");
 }
 
 /** What the user asked of reasoning. Both are absent when it is left to the vendor. */

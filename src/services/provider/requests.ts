@@ -8,6 +8,7 @@ import { answerText, callsOf } from "../../domain/message-text";
 import type { Model } from "../../domain/model";
 import { estimateTokens, prefixTokens, sumTokens } from "../../domain/tokens";
 import { rootOf, type SessionLog } from "../session/session";
+import { Body } from "./body";
 import { Failure, retryWait } from "./failure";
 import { costOf } from "./pricing";
 import { Reply } from "./reply";
@@ -28,6 +29,7 @@ export type Complete = (request: ModelRequest) => Effect.Effect<Draft<AssistantE
 /** Sends requests to one model: retries them, shows them and bills them. */
 export function requestsTo(model: Model, session: SessionLog, stallMs: number): Complete {
   const origin = { provider: model.provider, model: model.model };
+  const answers = new Body();
   let wire: Wire | undefined;
   let usedIds: Set<string> | undefined;
   let reached = false;
@@ -57,13 +59,15 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
     const line = (wire ??= yield* Effect.promise(() => loadWire(model)));
     const tokens = request.tokens ?? prefixTokens(request) + sumTokens(messages);
     const cacheKey = rootOf(session).id;
-    const body = line.encode({
+    const layout = line.encode({
       system,
       tools,
       messages,
       room: roomFor(request.window ?? model.contextWindow, tokens),
       cacheKey,
     });
+    // Answers come one at a time. Any other request may run beside one.
+    const body = (shown ? answers : new Body()).render(layout);
 
     for (let attempt = 1; ; attempt++) {
       const time = yield* Clock.currentTimeMillis;

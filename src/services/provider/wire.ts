@@ -1,6 +1,7 @@
 import type { Message } from "../../domain/entries/messages";
 import type { ToolSpec } from "../../domain/entries/session";
 import type { Model } from "../../domain/model";
+import type { Layout } from "./body";
 import type { Reply } from "./reply";
 
 export interface WireRequest {
@@ -16,7 +17,7 @@ export interface WireRequest {
 /** One protocol, set up for one model. */
 export interface Wire {
   readonly transport: Transport;
-  encode(request: WireRequest): Uint8Array;
+  encode(request: WireRequest): Layout;
   /** Returns what takes each event of one stream into the reply. It throws what the server reports as an error. */
   reader(reply: Reply): (event: never) => void;
 }

@@ -5,7 +5,8 @@ import { call, startWorld } from "../../support";
 const RULE = "Rule: 永远不要改 vendor/, and use tabs.";
 const SUMMARY = "## Done\nRead many files.\n## Next\nRead the rest.";
 const asksSummary = (request: any) => request.entries.at(-1).text.startsWith("<note>Pause the work");
-const text = (label: string, lines: number) => Array.from({ length: lines }, (_, at) => `${label} holds value ${at}\n`).join("");
+const text = (label: string, lines: number) =>
+  Array.from({ length: lines }, (_, at) => `${label} holds value ${at}\n`).join("");
 const filesOf = (count: number, lines: number) =>
   Object.fromEntries(Array.from({ length: count }, (_, at) => [`f${at}.txt`, text(`file${at}`, lines)]));
 
@@ -17,10 +18,13 @@ test("1,000 steps fit a 32K window, and the first message's rule is in the last 
     files: filesOf(1000, 60),
     script(request) {
       if (asksSummary(request)) return SUMMARY;
-      return step < 1000 ? call("read_file", { path: `f${step}.txt` }, { text: `Reading file ${step++} next.` }) : "Finished.";
+      return step < 1000
+        ? call("read_file", { path: `f${step}.txt` }, { text: `Reading file ${step++} next.` })
+        : "Finished.";
     },
     // The server keeps each request, and a thousand of this size are too many.
-    onRequest: () => void (world.requests.length > 1 && world.requests.at(-2)!.kind === "main" && world.requests.splice(-2, 1)),
+    onRequest: () =>
+      void (world.requests.length > 1 && world.requests.at(-2)!.kind === "main" && world.requests.splice(-2, 1)),
   });
   const run = await world.run(["--output", "json", `${RULE} Read every file.`]);
   expect(run.result).toMatchObject({ exitCode: 0, answer: "Finished." });
@@ -41,7 +45,8 @@ test("killed during a compaction, it resumes, compacts once, and sends the same 
     files: filesOf(40, 20),
     script(request) {
       if (asksSummary(request)) return phase === "first" ? (asked.resolve(), new Promise(() => {})) : SUMMARY;
-      if (phase === "first") return call("read_file", { path: `f${step++}.txt` }, { reasoning: "Hmm.", text: text("remark", 120) });
+      if (phase === "first")
+        return call("read_file", { path: `f${step++}.txt` }, { reasoning: "Hmm.", text: text("remark", 120) });
       return { text: "Done.", reasoning: "So.", breaksPrefix: phase === "second" };
     },
   });
@@ -51,10 +56,16 @@ test("killed during a compaction, it resumes, compacts once, and sends the same 
   await killed.exited;
 
   phase = "second";
-  expect(await world.run(["-c", "go on"])).toMatchObject({ exitCode: 0, stderr: expect.stringContaining("made a summary") });
+  expect(await world.run(["-c", "go on"])).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining("made a summary"),
+  });
   expect(world.requests.at(-1)!.text).toMatch(/永远不要改.*Read many files.*go on/s);
   phase = "third";
-  expect(await world.run(["-c", "next"])).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining("Compacted") });
+  expect(await world.run(["-c", "next"])).toMatchObject({
+    exitCode: 0,
+    stderr: expect.not.stringContaining("Compacted"),
+  });
 });
 
 test("the model can search and read what was hidden, also after the files were deleted", async () => {
@@ -67,7 +78,8 @@ test("the model can search and read what was hidden, also after the files were d
     script: [
       ...reads,
       { text: "Read.", breaksPrefix: true },
-      (request) => call("search_code", { pattern: "file0 holds value 77$", path: pointer(request)[1].replace(/[^/]+$/, "") }),
+      (request) =>
+        call("search_code", { pattern: "file0 holds value 77$", path: pointer(request)[1].replace(/[^/]+$/, "") }),
       (request) => call("read_file", { path: pointer(request)[1], offset: Number(pointer(request)[2]), limit: 1 }),
       call("read_file", { path: "f0.txt" }),
       { text: "Found.", breaksPrefix: true },

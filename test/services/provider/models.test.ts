@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { NO_USAGE } from "../../../src/domain/bill";
+import { Body } from "../../../src/services/provider/body";
 import { describeModel } from "../../../src/services/provider/model-data";
 import { costOf } from "../../../src/services/provider/pricing";
 import { addressOf } from "../../../src/services/provider/sdk-options";
@@ -84,7 +85,9 @@ test.each([
 ])("%s with %j asks for %j", async (id, rest, expected) => {
   const wire = await loadWire(model(id, rest));
   const body = JSON.parse(
-    Buffer.from(wire.encode({ system: "", tools: [], messages: [], room: 1e5, cacheKey: "k" })).toString(),
+    Buffer.from(
+      new Body().render(wire.encode({ system: "", tools: [], messages: [], room: 1e5, cacheKey: "k" })),
+    ).toString(),
   );
   expect(
     Object.fromEntries(Object.entries(body).filter(([key]) => /think|reason|config|temper|top_/.test(key))),

@@ -56,7 +56,7 @@ test("any object survives being repeated, and no cut one is repaired", () => {
 
 test("a leading <think> is reasoning wherever the stream is cut, and a later one is text", () => {
   fc.assert(
-    fc.property(fc.integer({ min: 1, max: 9 }), fc.stringMatching(/^[a<\/ t]{1,9}$/), (size, thought) => {
+    fc.property(fc.integer({ min: 1, max: 9 }), fc.stringMatching(/^[a</ t]{1,9}$/), (size, thought) => {
       const pieces = `\n<think>${thought}</think>\n\nUse <think> here <`.match(new RegExp(`.{1,${size}}`, "gs"))!;
       expect(parse([...pieces.map((content) => delta({ content })), STOP]).parts).toEqual([
         { type: "reasoning", text: thought },

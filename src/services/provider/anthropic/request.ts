@@ -1,7 +1,7 @@
 import type { AssistantEntry, Message, Part } from "../../../domain/entries/messages";
 import type { ToolSpec } from "../../../domain/entries/session";
 import type { Model } from "../../../domain/model";
-import { assemble, contentOf, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
+import { contentOf, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
 import { isDeepSeek, reasoningWish } from "../model-data";
 import type { Wire } from "../wire";
 
@@ -18,31 +18,30 @@ const BUDGETS: Readonly<Record<string, number>> = {
 const DEFAULT_BUDGET = 16_384;
 
 const CACHE_MARK = { type: "ephemeral" };
-const MARKED_END = Buffer.from(`,"cache_control":${JSON.stringify(CACHE_MARK)}}`);
+const MARKED_END = `,"cache_control":${JSON.stringify(CACHE_MARK)}}`;
 const OPEN = {
-  user: Buffer.from(',{"role":"user","content":['),
-  assistant: Buffer.from(',{"role":"assistant","content":['),
+  user: ',{"role":"user","content":[',
+  assistant: ',{"role":"assistant","content":[',
 };
-const COMMA = Buffer.from(",");
-const CLOSE = Buffer.from("]}");
+const CLOSE = "]}";
 
 export function anthropicEncoder(model: Model): Wire["encode"] {
   const encoded = once((message: Message) =>
-    items(message.type === "assistant" ? assistantBlocks(message, model) : inboundBlocks(message, model)).subarray(1),
+    items(message.type === "assistant" ? assistantBlocks(message, model) : inboundBlocks(message, model)).slice(1),
   );
 
   return ({ system, tools, messages, room }) => {
     // One mark writes this request to the cache. The other finds the previous one, however much was added since.
     const marks = [messages.length - 1, messages.findLastIndex(({ type }) => type === "assistant") - 1];
-    const pieces: Uint8Array[] = [];
+    const pieces: string[] = [];
     for (let at = 0; at < messages.length; at++) {
       const message = messages[at]!;
       const blocks = encoded(message);
       if (blocks.length === 0) continue;
       const isResult = message.type === "tool_result";
-      if (isResult && messages[at - 1]?.type === "tool_result") pieces.push(COMMA);
+      if (isResult && messages[at - 1]?.type === "tool_result") pieces.push(",");
       else pieces.push(message.type === "assistant" ? OPEN.assistant : OPEN.user);
-      if (marks.includes(at)) pieces.push(blocks.subarray(0, -1), MARKED_END);
+      if (marks.includes(at)) pieces.push(blocks.slice(0, -1), MARKED_END);
       else pieces.push(blocks);
       if (!isResult || messages[at + 1]?.type !== "tool_result") pieces.push(CLOSE);
     }
@@ -55,7 +54,7 @@ export function anthropicEncoder(model: Model): Wire["encode"] {
       tools: tools.length > 0 ? tools.map(toolOf) : undefined,
       system: system.trim() ? [{ type: "text", text: system, cache_control: CACHE_MARK }] : undefined,
     };
-    return assemble(fields, "messages", pieces);
+    return { fields, key: "messages", pieces };
   };
 }
 

@@ -1,7 +1,7 @@
 import type { AssistantEntry, Image, Message } from "../../../domain/entries/messages";
 import { answerText, callsOf } from "../../../domain/message-text";
 import type { Model } from "../../../domain/model";
-import { assemble, contentOf, dataUrl, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
+import { contentOf, dataUrl, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
 import { hostOf, isDeepSeek, reasoningWish } from "../model-data";
 import type { Wire } from "../wire";
 
@@ -19,7 +19,7 @@ export function chatEncoder(model: Model): Wire["encode"] {
   return ({ system, tools, messages, room }) => {
     const pieces = [items(system.trim() ? [{ role: "system", content: system }] : [])];
     // A tool message holds only text, and nothing may come between the results of one step.
-    const held: Buffer[] = [];
+    const held: string[] = [];
     for (const message of messages) {
       if (held.length > 0 && message.type !== "tool_result") pieces.push(...held.splice(0));
       pieces.push(encoded(message));
@@ -34,7 +34,7 @@ export function chatEncoder(model: Model): Wire["encode"] {
       ...vendorFields,
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
     };
-    return assemble(fields, "messages", pieces);
+    return { fields, key: "messages", pieces };
   };
 }
 

@@ -1,6 +1,6 @@
 import type { AssistantEntry, Message, Part } from "../../../domain/entries/messages";
 import type { Model } from "../../../domain/model";
-import { assemble, contentOf, dataUrl, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
+import { contentOf, dataUrl, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
 import { isDeepSeek, reasoningWish } from "../model-data";
 import type { Wire } from "../wire";
 
@@ -22,7 +22,7 @@ export function responsesEncoder(model: Model): Wire["encode"] {
       instructions: system.trim() ? system : undefined,
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined,
     };
-    return assemble(fields, "input", messages.map(encoded));
+    return { fields, key: "input", pieces: messages.map(encoded) };
   };
 }
 
