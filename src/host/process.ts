@@ -63,7 +63,7 @@ function spawnOnto(
         ...(process.platform === "win32" ? windowsLaunch(argv, cwd, env) : { cmd: [...argv], detached: true }),
         cwd,
         env,
-        stdin: typeof input === "object" ? new Blob([input.data]) : (input ?? "ignore"),
+        stdin: typeof input === "object" ? new Blob([Buffer.from(input.data)]) : (input ?? "ignore"),
         stdout,
         stderr,
       });

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { isWithin } from "../../domain/access";
 import { ROOT_CAPABILITIES, sharedDevices } from "./allowances";
-import type { Backend } from "./policy";
+import { type Backend, type Rule, rulesOf } from "./policy";
 
 /** To an ordinary user's sandbox these belong to nobody, and ssh refuses to start if it has to include one. */
 const SSH_INCLUDES = "/etc/ssh/ssh_config.d";
@@ -20,18 +19,27 @@ export function bubblewrap(program: string): Backend {
     name: "bubblewrap",
     complaint: "bwrap: ",
     gaps: () => [],
-    wrap: ({ writable, readOnly, hidden, network }, cwd, argv) => [
-      program,
-      ...[writable.includes("/") ? "--bind" : "--ro-bind", "/", "/", "--dev", "/dev"],
-      ...devices.flatMap((path) => ["--dev-bind-try", path, path]),
-      ...forUser,
-      ...writable.flatMap((path) => (path === "/" ? [] : ["--bind-try", path, path])),
-      ...readOnly.flatMap((path) =>
-        writable.some((folder) => isWithin(folder, path)) ? ["--ro-bind-try", path, path] : [],
-      ),
-      ...hidden.flatMap(({ path, folder }) => (folder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path])),
-      ...(network ? [] : ["--unshare-net"]),
-      ...["--chdir", cwd, "--", ...argv],
-    ],
+    wrap(policy, cwd, argv) {
+      const rules = rulesOf(policy);
+      // A hidden folder is sealed last, since what is shown in it needs a place to be mounted.
+      const seals = rules.flatMap(([path, access]) => (access === "hidden folder" ? ["--remount-ro", path] : []));
+      return [
+        program,
+        ...[policy.writable.includes("/") ? "--bind" : "--ro-bind", "/", "/", "--dev", "/dev"],
+        ...devices.flatMap((path) => ["--dev-bind-try", path, path]),
+        ...forUser,
+        ...rules.flatMap(mountOf),
+        ...seals,
+        ...(policy.network ? [] : ["--unshare-net"]),
+        ...["--chdir", cwd, "--", ...argv],
+      ];
+    },
   };
+}
+
+function mountOf([path, access]: Rule): string[] {
+  if (path === "/") return [];
+  if (access === "hidden folder") return ["--tmpfs", path];
+  if (access === "hidden file") return ["--ro-bind", "/dev/null", path];
+  return [access === "write" ? "--bind-try" : "--ro-bind-try", path, path];
 }

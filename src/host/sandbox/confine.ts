@@ -26,7 +26,7 @@ export function confine([policy = "", cwd = "", program = "", ...args]: readonly
   return 1;
 }
 
-function restrict({ writable, hidden, network }: Policy): void {
+function restrict({ writable, hidden, shown, network }: Policy): void {
   const fileWrites = WRITE_FILE | (landlockVersion() >= 3 ? TRUNCATE : 0n);
   const ruleset = createRuleset(READ_FILE | fileWrites | CHANGE_FOLDER, network ? 0n : TCP);
   function allow(path: string, rights: bigint): void {
@@ -39,7 +39,7 @@ function restrict({ writable, hidden, network }: Policy): void {
     }
   }
   const secrets = hidden.map(({ path }) => path);
-  for (const path of allBut("/", secrets)) allow(path, READ_FILE);
+  for (const path of [...allBut("/", secrets), ...shown]) allow(path, READ_FILE);
   for (const path of [...writable, ...PLAIN_DEVICES, ...sharedDevices()])
     allow(path, READ_FILE | fileWrites | CHANGE_FOLDER);
   ruleset.enforce();

@@ -5,7 +5,20 @@ export interface Policy {
   readonly readOnly: readonly string[];
   /** Not to be read. */
   readonly hidden: readonly { readonly path: string; readonly folder: boolean }[];
+  /** Inside a hidden folder, and yet to be read. */
+  readonly shown: readonly string[];
   readonly network: boolean;
+}
+
+export type Rule = readonly [path: string, access: "write" | "read" | "hidden folder" | "hidden file"];
+
+/** For a sandbox in which a later rule wins: outer paths first. */
+export function rulesOf({ writable, readOnly, hidden, shown }: Policy): Rule[] {
+  return [
+    ...[...readOnly, ...shown].map((path): Rule => [path, "read"]),
+    ...hidden.map(({ path, folder }): Rule => [path, folder ? "hidden folder" : "hidden file"]),
+    ...writable.map((path): Rule => [path, "write"]),
+  ].sort(([a], [b]) => a.length - b.length);
 }
 
 /** One way to confine a process. */

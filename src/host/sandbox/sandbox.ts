@@ -9,7 +9,7 @@ import { seatbelt, SEATBELT_PROGRAM } from "./seatbelt";
 
 /** Whether each backend that was tried works here. Containers and some distributions forbid bubblewrap's namespaces. */
 const works = new Map<Backend["name"], boolean>();
-const OPEN_POLICY: Policy = { writable: [], readOnly: [], hidden: [], network: true };
+const OPEN_POLICY: Policy = { writable: [], readOnly: [], hidden: [], shown: [], network: true };
 
 /** The best backend that is not known to fail. */
 const candidate = Effect.fnUntraced(function* (policy: Policy): Effect.fn.Return<Backend | undefined> {

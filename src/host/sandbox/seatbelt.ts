@@ -1,4 +1,4 @@
-import type { Backend } from "./policy";
+import { type Backend, rulesOf } from "./policy";
 
 export const SEATBELT_PROGRAM = "/usr/bin/sandbox-exec";
 
@@ -9,17 +9,22 @@ export const seatbelt: Backend = {
   name: "Seatbelt",
   complaint: "sandbox-exec: ",
   gaps: () => [],
-  wrap({ writable, readOnly, hidden, network }, cwd, argv) {
-    const paths: string[] = [];
-    const rule = (verdict: string, path: string): string => `(${verdict} (subpath (param "P${paths.push(path) - 1}")))`;
+  wrap(policy, cwd, argv) {
+    const rules = rulesOf(policy);
     const profile = [
       `(version 1) (allow default) (deny file-write*) (allow file-write* ${DEVICES})`,
-      ...writable.map((path) => rule("allow file-write*", path)),
-      ...readOnly.map((path) => rule("deny file-write*", path)),
-      ...hidden.map(({ path }) => rule("deny file-read-data file-write*", path)),
-      ...(network ? [] : ['(deny network-outbound (remote ip)) (allow network-outbound (remote ip "localhost:*"))']),
+      ...rules.map(([, access], index) => {
+        const where = `(subpath (param "P${index}"))`;
+        const [read, write] = [access === "read" || access === "write", access === "write"].map((is) =>
+          is ? "allow" : "deny",
+        );
+        return `(${read} file-read-data ${where}) (${write} file-write* ${where})`;
+      }),
+      ...(policy.network
+        ? []
+        : ['(deny network-outbound (remote ip)) (allow network-outbound (remote ip "localhost:*"))']),
     ];
-    const parameters = paths.map((path, index) => `-DP${index}=${path}`);
+    const parameters = rules.map(([path], index) => `-DP${index}=${path}`);
     const enter = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', cwd];
     return [SEATBELT_PROGRAM, "-p", profile.join("\n"), ...parameters, "--", ...enter, ...argv];
   },

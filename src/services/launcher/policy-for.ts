@@ -10,7 +10,7 @@ import type { Project } from "../project/project";
 import { packageCaches } from "./package-caches";
 
 /** Of `~/.bettercode`, what commands may need. Keys can be in the rest: settings, sessions, snapshots. */
-const OPEN_TO_COMMANDS = /^(skills|plugins|agents|memory|bin|.*\.md)$/;
+const OPEN_TO_COMMANDS = /^(skills|plugins|agents|memory|context|bin|.*\.md)$/;
 const KEY_STORES = [".cc-switch", ".claude/settings.json", ".gnupg/private-keys-v1.d"];
 
 interface Needs {
@@ -32,19 +32,24 @@ export function policyFor(project: Project["Service"], config: Config["Service"]
   const keys = config.keys();
   const holdsKey = (text: string): boolean => keys.some((key) => text.includes(key));
   const hidden = [
-    ...namesIn(userFolder).flatMap((name) => (OPEN_TO_COMMANDS.test(name) ? [] : [join(userFolder, name)])),
+    userFolder,
     ...KEY_STORES.map((path) => join(home, path)),
     ...config.files.filter((path) => holdsKey(smallText(path))),
     ...privateKeysIn(join(home, ".ssh")),
   ].filter((path) => existsSync(path));
 
+  const shown = namesIn(userFolder).flatMap((name) =>
+    OPEN_TO_COMMANDS.test(name) ? [join(realPath(userFolder), name)] : [],
+  );
+  const guarded = needs.copy && !isWithin(root, needs.copy) ? [root] : needs.guarded;
+  const hiddenPaths = outermost(hidden.map((path) => realPath(path)).filter((path) => path !== root));
+  const folders = outermost(open.filter((path) => existsSync(path)));
+
   return {
-    writable: outermost(open.filter((path) => existsSync(path))),
-    readOnly: [
-      ...(needs.copy && !isWithin(root, needs.copy) ? [root] : needs.guarded),
-      ...(existsSync(userFolder) && !isWithin(userFolder, root) ? [realPath(userFolder)] : []),
-    ],
-    hidden: outermost(hidden.map((path) => realPath(path)).filter((path) => !isWithin(path, root))).map((path) => ({
+    writable: folders,
+    readOnly: guarded.filter((path) => isInAny(folders, path) && !isInAny(hiddenPaths, path)),
+    shown,
+    hidden: hiddenPaths.map((path) => ({
       path,
       folder: statSync(path).isDirectory(),
     })),
@@ -64,4 +69,8 @@ function privateKeysIn(folder: string, depth = 2): string[] {
 function outermost(paths: readonly string[]): string[] {
   const distinct = [...new Set(paths)];
   return distinct.filter((path) => !distinct.some((other) => other !== path && isWithin(other, path)));
+}
+
+function isInAny(folders: readonly string[], path: string): boolean {
+  return folders.some((folder) => isWithin(folder, path));
 }

@@ -1,7 +1,7 @@
 import { Effect, Schema } from "effect";
 import { ToolError } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
-import { defineTool } from "../../domain/tool";
+import { defineTool, type Tool } from "../../domain/tool";
 import { Config } from "../../services/config/config";
 import { Backgrounding } from "../../services/frontend/backgrounding";
 import { ending, lines, presentOutput } from "../../services/launcher/shell-command";
@@ -15,7 +15,7 @@ import { timeoutMs, TimeoutSeconds } from "./timeout";
 /** A wait that runs out is an answer, so it must end before the pipeline's limit does. */
 const MARGIN_MS = 5000;
 
-export function jobTool(jobs: Jobs) {
+export function jobTool(jobs: Jobs): Tool<Backgrounding | Config | Outputs | Session> {
   const list = (): string =>
     [...jobs.byId.values()].map((job) => `${job.id} (${stateOf(job)}): ${oneLine(job.command, 80)}`).join("\n") ||
     "No jobs.";

@@ -1,6 +1,6 @@
 import { Effect, Schema } from "effect";
 import { lazy } from "../../domain/lazy";
-import { defineTool } from "../../domain/tool";
+import { defineTool, type Tool } from "../../domain/tool";
 import { systemShell } from "../../host/shell";
 import { Project } from "../../services/project/project";
 import type { Jobs } from "./jobs";
@@ -15,10 +15,11 @@ const Parameters = Schema.Struct({
 export type CommandArguments = typeof Parameters.Type;
 
 const execute = lazy(async () => (await import("./execute")).execute);
+type Needs = Project | Effect.Services<ReturnType<typeof execute>>;
 
-export function runCommandTool(jobs: Jobs) {
+export function runCommandTool(jobs: Jobs): Tool<Needs> {
   const shell = systemShell().name;
-  return defineTool({
+  return defineTool<CommandArguments, Needs>({
     name: "run_command",
     description: `Run ${shell} in the project root, with no stdin. timeout_s defaults to 300. Set unsandboxed only if blocked.`,
     parameters: Parameters,

@@ -56,19 +56,24 @@ describe.each(systems.flatMap((system) => users.map((user) => ({ ...system, user
 
     test("keys cannot be read, and the rest of ~/.ssh and the agent's socket can", async () => {
       const look = `#!/bin/bash
-      cd ~; cat .bettercode/config.yaml .bettercode/sessions/*/*.jsonl .ssh/work .ssh/known_hosts .ssh/work.pub 2>/dev/null
+      cd ~; cat .bettercode/config.yaml .bettercode/sessions/*/*.jsonl .bettercode/skills/a/note .ssh/work .ssh/known_hosts .ssh/work.pub 2>/dev/null
       for pid in $PPID $(cut -d' ' -f4 /proc/$PPID/stat); do tr '\\0' '\\n' < /proc/$pid/environ; done 2>/dev/null | grep -c OPENAI
       perl -MIO::Socket::UNIX -e 'print readline IO::Socket::UNIX->new($ENV{SSH_AUTH_SOCK})'`;
       await using world = await start(["exec ./look"], {
         files: { look },
-        homeFiles: { ".ssh/work": PRIVATE_KEY, ".ssh/work.pub": "public\n", ".ssh/known_hosts": "hosts\n" },
+        homeFiles: {
+          ".bettercode/skills/a/note": "skill\n",
+          ".ssh/work": PRIVATE_KEY,
+          ".ssh/work.pub": "public\n",
+          ".ssh/known_hosts": "hosts\n",
+        },
         env: { OPENAI_API_KEY: DUMMY_KEY },
       });
       const unix = join(world.home, ".ssh/agent");
       using _agent = Bun.listen({ unix, socket: { open: (socket) => void socket.end("agent"), data() {} } });
       Object.assign(world.env, { SSH_AUTH_SOCK: unix });
       await run(world);
-      expect(world.results).toEqual(["hosts\npublic\n0\nagent"]);
+      expect(world.results).toEqual(["skill\nhosts\npublic\n0\nagent"]);
     });
 
     test("git commits and pushes, also from a linked worktree", async () => {
