@@ -18,6 +18,8 @@ export function commandPattern(words: readonly string[]): string | undefined {
     words.findIndex((word) => !/^\w+=/.test(word)),
   );
   const [path = "", ...args] = words.slice(start);
+  // With no script named, it runs whatever is piped to it.
+  if (INTERPRETER.test(path.split("/").at(-1) ?? "") && args.every((arg) => arg.startsWith("-"))) return undefined;
   const kept = DISCARDS_WORK.test([path, ...args].join(" ")) ? undefined : keptArguments(path.split("/").at(-1), args);
   const text = words.slice(0, kept === undefined ? words.length : start + 1 + kept).join(" ");
   if (text.length > MAX_EXACT_CHARS || /\p{Cc}/u.test(text)) return undefined;

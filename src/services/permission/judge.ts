@@ -39,7 +39,8 @@ function judgeAccess(access: Access, tool: string, policy: Policy): Finding[] {
     case "network": {
       const host = access.host.toLowerCase().replace(/\.$/, "");
       const need = { level: "mode", reason: `Connects to ${host}`, rule: `${tool}(${escapeGlob(host)})` } as const;
-      return judgeTarget(host, need, tool, policy);
+      const rules = policy.rules.map((rule) => ({ ...rule, pattern: rule.pattern?.toLowerCase() }));
+      return judgeTarget(host, need, tool, { ...policy, rules });
     }
     default:
       return judgeTarget(access.target, { level: "mode", reason: `Calls ${tool}`, rule: tool }, tool, policy);

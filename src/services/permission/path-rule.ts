@@ -54,6 +54,8 @@ function compile(pattern: string, deny: boolean, { root, home }: Anchors): (path
 
 /** A path as a rule would spell it. */
 export function patternOf(path: string, { root, home }: Anchors): string {
-  if (isWithin(root, path)) return escapeGlob(slashed(relative(root, path))).replace(/^~/, "./~") || ".";
-  return escapeGlob(slashed(isWithin(home, path) ? `~/${relative(home, path)}` : path));
+  const inside = slashed(relative(root, path)).replace(/^~/, "./~") || ".";
+  const outside = slashed(isWithin(home, path) ? `~/${relative(home, path)}` : path);
+  // A rule's own outer spaces are trimmed.
+  return escapeGlob(isWithin(root, path) ? inside : outside).replace(/^\s|\s$/g, "[$&]");
 }

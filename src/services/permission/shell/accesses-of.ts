@@ -60,10 +60,15 @@ class Walk {
 
   script(text: string): Access[] {
     if (this.depth > MAX_SCRIPT_DEPTH || text.includes("\0")) return [opaque(text)];
-    const tree = parse(text);
-    const broken = hasErrors(tree);
-    this.visit(tree);
-    return broken ? [opaque(text), ...this.found] : this.found;
+    try {
+      const tree = parse(text);
+      this.visit(tree);
+      return hasErrors(tree) ? [opaque(text), ...this.found] : this.found;
+    } catch (error) {
+      // Nested deeper than the stack.
+      if (error instanceof RangeError) return [opaque(text), ...this.found];
+      throw error;
+    }
   }
 
   private readonly visit = (node: SyntaxNode): void => {
@@ -168,7 +173,6 @@ class Walk {
 
   private redirect({ operator, target }: Redirect): void {
     if (!target || (operator.endsWith("&") && /^(\d+-?|-)$/.test(target.text))) return;
-    if (target.parts?.length === 1 && target.parts[0]?.type === "ProcessSubstitution") return;
     const word = wordOf(target, this.places.home);
     const kind = operator === "<" || operator === "<&" ? "read" : "write";
     const text = `${operator} ${word.text}`;

@@ -146,7 +146,7 @@ export function readsOf(program: string, args: readonly string[]): readonly Oper
       // `-v` and `%n` set variables.
       return /^-|%[^a-zA-Z]*[hjlLtz]*n/.test(args[0] ?? "") ? undefined : [];
     case "set":
-      return /^([-+][eux]*(o (pipefail|errexit|nounset))? ?)+$/.test(args.join(" ")) ? [] : undefined;
+      return /^( [-+][eux]*(o (pipefail|errexit|nounset))?)+$/.test(` ${args.join(" ")}`) ? [] : undefined;
     case "command":
       return /^-[vV]$/.test(args[0] ?? "") ? [] : undefined;
     case "test":

@@ -70,7 +70,7 @@ export function simpleAccesses(command: SimpleCommand, around: Surroundings): Ac
     access,
     ...views.flatMap(({ operands }) => operands.map((operand) => ({ ...operand, by: access }))),
     ...(script?.text === undefined ? [] : around.nested(script.text)),
-    ...clauses.slice(0, MAX_WRAPPERS).flatMap((words) => simpleAccesses({ settings: [], words }, around)),
+    ...clauses.flatMap((words) => simpleAccesses({ settings: [], words }, around)),
   ];
 }
 
@@ -108,7 +108,12 @@ function viewFrom(
     return path === undefined ? [] : [{ ...operand, path }];
   });
   return {
-    proven: reads !== undefined && !expanded.includes(undefined) && operands.length === named.length,
+    // Given folders, `diff` follows the links in them.
+    proven:
+      reads !== undefined &&
+      !(program === "diff" && args.some(isFolder)) &&
+      !expanded.includes(undefined) &&
+      operands.length === named.length,
     operands: operands.filter(({ path }) => !isStream(path)),
   };
 }

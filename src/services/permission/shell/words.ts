@@ -26,6 +26,10 @@ export function wordOf(node: CommandArgument, home: string): Word {
   const source = node.text;
   const unknown = { source, text: source };
   if (node.type === "Assignment") return unknown;
+  // It becomes the name of a pipe. What runs in it is judged by itself.
+  if (node.parts?.length === 1 && node.parts[0]?.type === "ProcessSubstitution") {
+    return { ...unknown, globs: ["/dev/fd/0"] };
+  }
   const globs = node.parts ? globsOf(node.parts, home) : [escapeGlob(node.value)];
   if (!globs) return unknown;
   if (source.startsWith("~")) {

@@ -72,7 +72,7 @@ export function findClauses(words: readonly Word[]): (readonly Word[])[] {
   return words.flatMap(({ value }, index) => {
     if (!/^-(exec|ok)(dir)?$/.test(value ?? "")) return [];
     const end = words.findIndex((word, at) => at > index && (word.value === ";" || word.value === "+"));
-    return [words.slice(index + 1, end < 0 ? undefined : end)];
+    return end < 0 ? [] : [words.slice(index + 1, end)];
   });
 }
 

@@ -1,0 +1,217 @@
+import { afterAll, expect, test } from "bun:test";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { Access, argumentsTarget } from "../../../src/domain/access";
+import { escapeGlob, textMatcher } from "../../../src/domain/rule-glob";
+import { parseRule } from "../../../src/services/permission/rule";
+import { type Given, scratch } from "./scratch";
+
+const project = scratch({ "real/pin.txt": "4711\n" });
+afterAll(project.remove);
+const seeded = { seed: 2, numRuns: 300 };
+const MODES = ["strict", "default", "allow"] as const;
+
+const read = (path: string, given?: Given) => project.call("read_file", [Access.read(path)], given);
+const write = (path: string, given?: Given) => project.call("write_file", [Access.write(path)], given);
+
+test.each([
+  ["a read in the project", Access.read("a.txt"), "runs runs runs"],
+  ["a write in the project", Access.write("new/a.txt"), "refused asks runs"],
+  ["a command", Access.command("cargo build"), "refused asks runs"],
+  ["the network", Access.network("docs.rs"), "refused asks runs"],
+  ["an MCP tool that says it only reads", Access.external("{}", true), "refused asks runs"],
+  ["a read outside", Access.read("../outside/c.txt"), "refused asks asks"],
+  ["a sibling whose name starts like the project's", Access.read("../project2/a"), "refused asks asks"],
+  ["a write through a link", Access.write("assets/new/b.txt"), "refused asks asks"],
+  ["a secret file", Access.read("src/.env.local"), "refused asks asks"],
+  ["a secret file in other letter case", Access.read(".ENV"), "refused asks asks"],
+  ["a key", Access.read("certs/server.pem"), "refused asks asks"],
+  ["git's data", Access.write("vendor/.GIT/config"), "refused asks asks"],
+  ["our settings", Access.write(".BetterCode/hooks.yaml"), "refused asks asks"],
+  ["MCP servers", Access.write(".mcp.json"), "refused asks asks"],
+  ["a worktree's file", Access.write(".bettercode/worktrees/a/src/b.ts"), "refused asks runs"],
+  ["a worktree's settings", Access.write(".bettercode/worktrees/a/.bettercode/hooks.yaml"), "refused asks asks"],
+  ["a file that only looks like git's", Access.write(".github/.gitignore"), "refused asks runs"],
+  ["a system file", Access.write("/etc/hosts"), "refused refused refused"],
+])("with no rule: %s", (_, access, expected) => {
+  expect(MODES.map((mode) => project.call("tool", [access], { mode })).join(" ")).toBe(expected);
+});
+
+test("confirm_before_write: false frees ordinary writes, in default mode only", () => {
+  expect(write("a.txt", { confirmWrites: false })).toBe("runs");
+  expect(write("a.txt", { confirmWrites: false, mode: "strict" })).toBe("refused");
+  expect(write(".git/config", { confirmWrites: false })).toBe("asks");
+});
+
+test.each([
+  ["write_file(src/*)", "src/b.ts", "runs"],
+  ["write_file(src/*)", "src/deep/b.ts", "asks"],
+  ["edit_file(./src/**)", "src/deep/.b", "runs"],
+  ["Write(src/)", "src/deep/b.ts", "runs"],
+  ["write_file(**/*.md)", "说明 1.md", "runs"],
+  ["write_file(src/\\[id\\]/{a,b}.ts)", "src/[id]/{a,b}.ts", "runs"],
+  ["write_file(src/{a,b}.ts)", "src/a.ts", "asks"],
+  ["write_file(assets/**)", "assets/b.txt", "asks"],
+  ["write_file", "a.txt", "runs"],
+  ["write_file", "../outside/c.txt", "asks"],
+  ["write_file(**)", ".git/config", "asks"],
+  ["write_file(**)", ".env", "asks"],
+  ["write_file(.env*)", ".env.local", "runs"],
+  ["write_file(.bettercode/skills/**)", ".bettercode/skills/a/SKILL.md", "runs"],
+  ["write_file(../outside/**)", "assets/b.txt", "runs"],
+  ["write_file(~/notes/*)", "../home/notes/a", "runs"],
+  ["write_file(/etc/hosts)", "/etc/hosts", "refused"],
+])("allow %s: writing %s %s", (rule, path, expected) => {
+  expect(write(path, { allow: [rule] })).toBe(expected);
+});
+
+test("a denial covers a folder's contents, other letter case, other tools and the far end of a link", () => {
+  symlinkSync("real", join(project.root, "linked"));
+  const denied = (rule: string, path: string) => read(path, { deny: [rule], allow: ["read_file(/**)"] });
+  expect(denied("read_file(real)", "real/pin.txt")).toBe("refused");
+  expect(denied("read_file(Real/PIN.txt)", "real/pin.txt")).toBe("refused");
+  expect(denied("read_file(linked/**)", "real/pin.txt")).toBe("refused");
+  expect(denied("read_file(real/**)", "linked/pin.txt")).toBe("refused");
+  expect(denied("read_file(**/c.txt)", "../outside/c.txt")).toBe("refused");
+  expect(denied("read_file(cafe\u0301)", "caf\u00e9")).toBe("refused");
+  expect(denied("read_file(real)", "really")).toBe("runs");
+  expect(project.call("edit_file", [Access.write("a.txt")], { deny: ["write_file(*.txt)"] })).toBe("refused");
+});
+
+test("hosts, MCP arguments and calls that touch nothing", () => {
+  const fetch = (host: string, given: Given) => project.call("web_fetch", [Access.network(host)], given);
+  expect(fetch("API.docs.rs.", { allow: ["WebFetch(domain:*.docs.rs)"] })).toBe("runs");
+  expect(fetch("docs.rs.example.com", { allow: ["web_fetch(docs.rs)"] })).toBe("asks");
+  expect(fetch("docs.rs", { mode: "allow", deny: ["web_fetch(Docs.rs)"] })).toBe("refused");
+
+  const target = [Access.external(argumentsTarget({ repo: "a/b", draft: true }))];
+  expect(project.call("mcp_gh_pr_1", target, { allow: ['mcp_gh_pr_1({"draft":true,*})'] })).toBe("runs");
+  expect(project.call("mcp_gh_pr_1", target, { allow: ["mcp_gh_pr_1"], deny: ["mcp_gh_*"] })).toBe("refused");
+
+  expect(project.call("todo", [], { mode: "strict" })).toBe("runs");
+  expect(project.call("todo", [], { deny: ["todo"] })).toBe("refused");
+  expect(project.call("agent", [], { deny: ["agent(explore)"] }, { role: "explore" })).toBe("refused");
+  expect(project.call("agent", [], { deny: ["agent(explore)"] }, { role: "general" })).toBe("runs");
+  expect(project.call("cargo", [Access.command("cargo run")], { deny: ["run_command(cargo run *)"] })).toBe("refused");
+  expect(project.call("cargo", [Access.command("cargo run")], { mode: "allow", deny: ["run_command"] })).toBe("runs");
+});
+
+test.each([
+  ["run_command(git *", "is not a rule"],
+  ["git push", "is not a rule"],
+  ["run_command()", "empty pattern"],
+  ["read_file(a[)", "unfinished"],
+  ["run_comand(git *)", "Did you mean run_command?"],
+  ["raed_file", "Did you mean read_file?"],
+])("%s is no rule", (expression, problem) => {
+  expect(parseRule("deny", expression, "test")).toContain(problem);
+});
+
+test("other agents' spelling and Windows paths", () => {
+  expect(project.command("git add -A", { allow: ["Bash(git add:*)"] })).toBe("runs");
+  expect(parseRule("deny", "READ_FILE(D:\\app\\**)", "")).toMatchObject({ tool: "read_file", pattern: "D:/app/**" });
+});
+
+const characters = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 10 });
+const awkward = characters(..."ab /*?[]{}!,\\'\"()\n$~-.好".split(""));
+
+test("property: a pattern matches as the equivalent regular expression does", () => {
+  fc.assert(
+    fc.property(characters(..."ab/*?{!".split("")), characters(..."ab/{!\n".split("")), (pattern, text) => {
+      const regex = new RegExp(`^${pattern.replaceAll("{", "\\{").replaceAll("?", ".").replaceAll("*", ".*")}$`, "s");
+      expect(textMatcher(pattern)(text)).toBe(regex.test(text));
+    }),
+    { ...seeded, numRuns: 3000 },
+  );
+});
+
+test("property: an escaped text matches itself and nothing else", () => {
+  fc.assert(
+    fc.property(awkward, awkward, (text, other) => {
+      expect([text, other].map(textMatcher(escapeGlob(text)))).toEqual([true, other === text]);
+    }),
+    seeded,
+  );
+});
+
+test("property: the rules that an approval offers allow that very call, and deny it as denials", () => {
+  fc.assert(
+    fc.property(fc.constantFrom("rm", "make", "git", "node -e", "echo >", "cat ../"), awkward, (start, text) => {
+      const command = `${start}${start.endsWith("/") ? "" : " "}'${text.replaceAll("'", "'\\''")}'`;
+      const rules = project.offers(command);
+      if (rules.length === 0) return;
+      expect(project.command(command, { allow: rules })).toBe("runs");
+      expect(project.command(command, { allow: rules, deny: rules })).toBe("refused");
+    }),
+    seeded,
+  );
+  fc.assert(
+    fc.property(awkward, (name) => {
+      const rules = project.callOffers("write_file", [Access.write(`./${name}`)]);
+      if (rules.length > 0) expect(write(`./${name}`, { allow: rules })).toBe("runs");
+    }),
+    seeded,
+  );
+});
+
+const COMMANDS = ["ls", "make", "git push", "cat .env", "echo 1 > a.txt", "cat ../x", "rm -r src", "$X", "cd src"];
+const RULES = [
+  "run_command",
+  "run_command(git *)",
+  "run_command(make)",
+  "read_file(**/x)",
+  "write_file",
+  "read_file(.env)",
+];
+const script = fc.array(fc.constantFrom(...COMMANDS), { minLength: 1, maxLength: 3 }).map((all) => all.join(" && "));
+const rank = (verdict: string) => ["runs", "asks", "refused"].indexOf(verdict);
+
+test("property: a denial or a stricter mode never gives more, and an allow never lifts a denial", () => {
+  const rules = fc.subarray(RULES);
+  fc.assert(
+    fc.property(script, rules, rules, fc.constantFrom(...MODES), (command, allow, deny, mode) => {
+      const verdict = (given: Given) => rank(project.command(command, { allow, deny, mode, ...given }));
+      expect(verdict({})).toBeGreaterThanOrEqual(verdict({ deny: [] }));
+      expect(verdict({})).toBeLessThanOrEqual(verdict({ allow: [] }));
+      expect(verdict({ mode: "strict" })).toBeGreaterThanOrEqual(verdict({ mode: "default" }));
+      expect(verdict({ mode: "default" })).toBeGreaterThanOrEqual(verdict({ mode: "allow" }));
+      if (verdict({ mode: "allow", allow: [] }) === rank("refused")) expect(verdict({})).toBe(rank("refused"));
+    }),
+    seeded,
+  );
+});
+
+test("property: in a real bash, what runs unasked changes nothing and shows nothing from outside or from a secret", async () => {
+  const place = scratch({ ".env": "SECRET\n" });
+  mkdirSync(join(place.root, "src/deep"));
+  const listing = () => [
+    ...readdirSync(place.top, { recursive: true }),
+    readFileSync(join(place.root, "a.txt"), "utf8"),
+  ];
+  const before = listing();
+  // Nothing here can reach above the scratch folder.
+  const program = fc.constantFrom(
+    ..."cat|head|sort|uniq|grep|grep -r|grep -rv|sed|sed -n p|cd|diff|echo|cut -c1-|awk 1".split("|"),
+  );
+  const word = fc.constantFrom(
+    ...". a.txt src * .* */* .e?v assets assets/c.txt ../outside/c.txt -o -i -e -R -v -- z p 'wz' -oz >z <.env --include=* -N".split(
+      " ",
+    ),
+  );
+  const simple = fc.tuple(program, fc.array(word, { maxLength: 3 })).map(([name, args]) => [name, ...args].join(" "));
+  const command = fc.tuple(simple, fc.constantFrom(" | ", " && ", "; ", " || "), simple).map((parts) => parts.join(""));
+  const unasked = (await fc.sample(fc.oneof(simple, command), { seed: 2, numRuns: 1500 })).filter(
+    (one) => place.command(one) === "runs",
+  );
+  expect(unasked.length).toBeGreaterThan(200);
+  for (const one of new Set(unasked)) {
+    const { stdout } = Bun.spawnSync(["bash", "-c", one], {
+      cwd: place.root,
+      env: { PATH: process.env.PATH, HOME: place.home },
+    });
+    expect([one, /SECRET|OUTSIDE/.test(stdout.toString())]).toEqual([one, false]);
+    expect([one, listing()]).toEqual([one, before]);
+  }
+  place.remove();
+});
