@@ -36,7 +36,11 @@ export interface DefinitionFile {
 const MAX_DEPTH = 4;
 
 /** Every definition file, the highest rank first. */
-export function discover(project: Project["Service"], { folder, entry, foreign }: Locations): DefinitionFile[] {
+export function discover(
+  project: Project["Service"],
+  { folder, entry, foreign }: Locations,
+  { withUsers } = { withUsers: true },
+): DefinitionFile[] {
   const { root, cwd, home, projectFolder, userFolder } = project;
   const own = (base: string): Found[] => filesIn(join(base, folder), entry, "both");
   const others = (base: string): Found[] =>
@@ -52,10 +56,10 @@ export function discover(project: Project["Service"], { folder, entry, foreign }
   return [
     ...(isProject ? mark(own(projectFolder), "project", true) : []),
     ...(isProject ? mark(foldersUpTo(root, cwd).flatMap(others), "project", true, true) : []),
-    ...mark(own(userFolder), "user", false),
-    ...mark(others(home), "user", false, true),
+    ...(withUsers ? mark(own(userFolder), "user", false) : []),
+    ...(withUsers ? mark(others(home), "user", false, true) : []),
     ...(isProject ? mark(plugins(projectFolder), "plugin", true) : []),
-    ...mark(plugins(userFolder), "plugin", false),
+    ...(withUsers ? mark(plugins(userFolder), "plugin", false) : []),
   ];
 }
 
