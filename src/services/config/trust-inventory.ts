@@ -4,8 +4,9 @@ import { Effect } from "effect";
 import { isWithin } from "../../domain/access";
 import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
-import { discover, entriesOf } from "../definitions/discover";
+import { type DefinitionFile, discover, entriesOf } from "../definitions/discover";
 import { ROLE_LOCATIONS, SKILL_LOCATIONS } from "../definitions/locations";
+import { rememberParsed } from "../definitions/parsed-files";
 import { readInstructions, sessionFiles } from "../instructions/instruction-files";
 import type { Project } from "../project/project";
 import { isMapping, readDocument, readText, valueAt } from "./document";
@@ -75,13 +76,15 @@ export const powersOf = Effect.fnUntraced(function* (
     if (allowing.length > 0) add(path, "allow rules", allowing);
   }
 
-  for (const { path, folder, inProject, foreign } of [SKILL_LOCATIONS, ROLE_LOCATIONS].flatMap((kind) =>
-    discover(project, kind),
-  )) {
-    if (!inProject) continue;
+  const definitions = [SKILL_LOCATIONS, ROLE_LOCATIONS].flatMap((kind) =>
+    discover(project, kind, { withUsers: false }),
+  );
+  const rightsIn = (file: DefinitionFile) => Effect.orElseSucceed(widerRights(file.path), () => undefined);
+  const allRights = yield* rememberParsed(project, `rights-${project.key}`, rightsIn, Boolean)(definitions);
+  for (const [index, { path, folder, foreign }] of definitions.entries()) {
     const real = realPath(path);
     if (!isWithin(root, real) || !/\.md$/i.test(real)) add(path, "a link", { "links to": real });
-    const rights = yield* Effect.orElseSucceed(widerRights(path), () => []);
+    const rights = allRights[index] ?? [];
     if (rights.length > 0) add(path, "wider rights", Object.fromEntries(rights));
     if (!folder || foreign || !entriesOf(join(folder, "tools")).some(({ name }) => /\.tool\.ya?ml$/i.test(name)))
       continue;
