@@ -12,6 +12,7 @@ import { type Command, type CommandResult, defineCommand, says } from "./command
 
 /** How long `/mcp` waits for servers that are starting, when the user can simply ask again. */
 const PATIENCE_MS = 2000;
+const PROMPT_TIMEOUT_MS = 60_000;
 
 export const mcp = defineCommand({
   name: "mcp",
@@ -115,7 +116,9 @@ function promptCommand(server: McpServer, prompt: Prompt): Command {
       }
       const given = Object.fromEntries(wanted.flatMap((it, at) => (values[at] ? [[it.name, values[at]]] : [])));
       const { messages } = yield* Effect.mapError(
-        server.request((client, options) => client.getPrompt({ name: prompt.name, arguments: given }, options)),
+        server.request((client, options) =>
+          client.getPrompt({ name: prompt.name, arguments: given }, { ...options, timeout: PROMPT_TIMEOUT_MS }),
+        ),
         ({ message }) => new UserError({ message }),
       );
       const { contentOf } = yield* Effect.promise(() => import("../services/mcp/content"));

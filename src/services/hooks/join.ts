@@ -1,4 +1,4 @@
-import { Effect } from "effect";
+import { Effect, Fiber } from "effect";
 import type { StopReason } from "../../domain/entries/session";
 import { ToolError } from "../../domain/errors";
 import { answerText, callsOf } from "../../domain/message-text";
@@ -37,6 +37,9 @@ export const joinAgent = Effect.fnUntraced(function* (runner: Runner) {
   const agent = child && { ...child.agent, sessionId: session.id, parentTurnId: turnIds.get(child.parent) };
   const announced = new WeakSet<Posted>();
   let task = "";
+  let ending: Fiber.Fiber<Verdict> | undefined;
+  const lastTurnEnded = Effect.suspend(() => (ending ? Fiber.await(ending) : Effect.void));
+  yield* Effect.addFinalizer(() => lastTurnEnded);
 
   function fire(event: HookEventName, fields: () => object, to = source): Effect.Effect<Verdict> {
     return Effect.suspend(() => {
@@ -78,15 +81,17 @@ export const joinAgent = Effect.fnUntraced(function* (runner: Runner) {
       yield* fire("session_start", () => ({ session: { id: session.id, reason } }));
     }),
     sessionEnd: Effect.fnUntraced(function* (reason) {
+      yield* lastTurnEnded;
       const next: Source = { ...source, tell: (text) => carried.getOrInsert(runner, []).push(text) };
       yield* fire("session_end", () => ({ session: { id: session.id, reason } }), next);
       if (reason === "shutdown") yield* fire("system_stop", () => ({ system: { reason } }), next);
     }),
-    turnStart({ text }) {
+    turnStart: Effect.fnUntraced(function* ({ text }) {
+      yield* lastTurnEnded;
       task = clipped(text);
       turnIds.set(session, crypto.randomUUID());
-      return inTurn("turn_start", () => ({}));
-    },
+      yield* inTurn("turn_start", () => ({}));
+    }),
     beforeRequest: Effect.fnUntraced(function* () {
       for (let message; (message = unannounced());) {
         announced.add(message);
@@ -99,7 +104,12 @@ export const joinAgent = Effect.fnUntraced(function* (runner: Runner) {
         const toolCalls = callsOf(reply).map(({ id, name }) => ({ id, name }));
         return { message: { role: "assistant", content: clipped(answerText(reply)), toolCalls } };
       }),
-    turnEnd: ({ reason }) => inTurn("turn_end", () => ({}), { stopReason: STOP_REASONS[reason] ?? reason }),
+    // Esc ends the wait for these hooks, and not the hooks, which must hear of a cancelled turn too.
+    turnEnd: Effect.fnUntraced(function* ({ reason }) {
+      if (!runner.listens("turn_end")) return;
+      ending = yield* Effect.forkDetach(inTurn("turn_end", () => ({}), { stopReason: STOP_REASONS[reason] ?? reason }));
+      yield* Effect.exit(Effect.interruptible(lastTurnEnded));
+    }),
     beforeCall: Effect.fnUntraced(function* (call) {
       const { denial, failures } = yield* inTurn("pre_tool_use", () => ({ tool: toolOf(call) }));
       if (denial) return yield* new ToolError({ code: "HOOK_DENIED", message: denial });

@@ -55,7 +55,7 @@ export const readServers = Effect.fnUntraced(function* (file: ServerFile) {
       const address = yield* addressOf(entry, document, at);
       return { address, timeoutMs: entry.timeout_ms, toolTimeoutMs: entry.tool_timeout_ms };
     }).pipe(Effect.catch(({ message }) => Effect.succeed({ address: { problem: message } })));
-    servers.set(name, config && { ...config, name, source: file.shown, shown });
+    servers.set(name, config && { ...config, name, source: file.shown, inProject: file.scope !== "user", shown });
   }
   return servers;
 });

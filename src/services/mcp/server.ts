@@ -2,6 +2,7 @@ import type { Client, RequestOptions } from "@modelcontextprotocol/client";
 import { Deferred, Effect, Fiber, Semaphore } from "effect";
 import { ToolError } from "../../domain/errors";
 import type { McpAddress } from "../../domain/mcp";
+import { Trust } from "../config/trust";
 import { Events } from "../frontend/events";
 import { Project } from "../project/project";
 import type { Link, LinkError, Offer } from "./link";
@@ -10,6 +11,8 @@ export interface ServerConfig {
   readonly name: string;
   /** Where it is configured. */
   readonly source: string;
+  /** It came with the project, so it starts only while that is trusted. */
+  readonly inProject?: boolean;
   /** Its command or URL as written, so that no variable's value is shown. */
   readonly shown: string;
   /** Or why there is none to use. */
@@ -48,6 +51,7 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 export const makeServer = Effect.fnUntraced(function* (config: ServerConfig) {
   const project = yield* Project;
   const events = yield* Events;
+  const trust = yield* Trust;
   const scope = yield* Effect.scope;
   const { name, address, timeoutMs = DEFAULT_TIMEOUT_MS } = config;
   const listing = Semaphore.makeUnsafe(1);
@@ -145,10 +149,13 @@ export const makeServer = Effect.fnUntraced(function* (config: ServerConfig) {
     status: () => status,
     offer,
     request: (send) => use((link) => link.send((options) => send(link.client, options))),
-    reconnect: Effect.suspend(() => {
+    reconnect: Effect.gen(function* () {
+      // Its script may have changed since the run began.
+      if (config.inProject && !(yield* trust.confirm)) return yield* unavailable("trust in this project has lapsed.");
       const previous = attempt;
-      const stop = previous ? Fiber.interrupt(previous.fiber) : Effect.void;
-      return stop.pipe(Effect.andThen(restart(previous)), Effect.andThen(offer));
+      if (previous) yield* Fiber.interrupt(previous.fiber);
+      yield* restart(previous);
+      return yield* offer;
     }),
   };
   return server;

@@ -7,7 +7,7 @@ import { Lifecycle } from "../../services/lifecycle/lifecycle";
 import { Permission } from "../../services/permission/permission";
 import { Session } from "../../services/session/session";
 import { listingOf } from "../../services/skills/listing";
-import { type Skill, toolsOf } from "../../services/skills/skill";
+import type { Skill } from "../../services/skills/skill";
 import { activeSkills, allowOwnFiles, PREAPPROVAL, Skills } from "../../services/skills/skills";
 import { ToolRegistry, toolSet } from "../../services/tool-registry/tool-registry";
 
@@ -51,10 +51,11 @@ export const skillTools = Effect.gen(function* () {
   });
 });
 
-/** The lists of the active skills are united, and a skill without one allows every tool. */
+/** The lists of the active skills are united. A skill without one lifts none, or loading any such skill would. */
 function refusal(active: readonly Skill[], tool: string): string | undefined {
-  if (active.length === 0 || tool === loadSkill.name) return undefined;
-  if (active.some((skill) => toolsOf(skill)?.includes(tool) ?? true)) return undefined;
-  const names = active.map(({ name }) => name);
+  const names = active.filter(({ tools }) => tools).map(({ name }) => name);
+  const has = ({ tools, scripts }: Skill): boolean =>
+    tools?.includes(tool) || scripts.some(({ name }) => name === tool);
+  if (names.length === 0 || tool === loadSkill.name || active.some(has)) return undefined;
   return `${tool} is not among the tools of the active skill ${names.join(", ")}. The user can end that with /skill off ${names[0]}.`;
 }

@@ -53,6 +53,28 @@ test("the ten events fire in order, with their fields", async () => {
   ]);
 });
 
+test.skipIf(process.platform === "win32")(
+  "an interrupted turn is recorded, and its hooks run before the session's",
+  async () => {
+    await using world = await worldWith(
+      ["turn_end", "session_end"].map((event) => ({ event, action: RECORD })),
+      {
+        script: [{ text: "Never ends", cut: { afterEvents: 1, how: "hang" } }],
+      },
+    );
+    const running = world.spawn(["--output", "json", "Go"]);
+    await world.server.request(0);
+    running.kill("SIGINT");
+    expect((await running.exited).events).toContainEqual(
+      expect.objectContaining({ type: "turn_end", reason: "interrupted" }),
+    );
+    expect(lines(world, "events.jsonl")).toMatchObject([
+      { turn: { stopReason: "cancelled" } },
+      { event: "session_end" },
+    ]);
+  },
+);
+
 test("a denial reaches the model and ends the chain, however the path is spelled", async () => {
   const onVault = {
     all: [when("tool.arguments.path", "glob", "vault/**"), when("tool.name", "exact", "read_file", { negate: true })],

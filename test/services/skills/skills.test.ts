@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { fillIn } from "../../../src/services/skills/render";
-import { call, startWorld, type World } from "../../support";
+import { call, startWorld, together, type World } from "../../support";
 
 const ALLOW = ["--permission-mode", "allow"];
 const skill = (keys: string, body = "Do it.") => `---\ndescription: Helps\n${keys}\n---\n${body}\n`;
@@ -53,6 +53,7 @@ test("shared skills narrow the tools to their union, through a resume, until the
     },
     script: [
       load("look", "$& {{args}}"),
+      together(load("commit"), write("a")),
       write("a"),
       load("make"),
       write("b"),
@@ -68,8 +69,8 @@ test("shared skills narrow the tools to their union, through a resume, until the
   expect(world.requests[0]!.text).toContain("look: Helps");
   expect(world.requests[0]!.text).not.toContain("Look at");
   expect(world.requests[1]!.text).toContain("Look at $& {{args}} with $1.");
-  expect(world.results[1]).toStartWith("TOOL_UNAVAILABLE");
-  expect(world.results[4]).toContain("b");
+  expect(world.results[3]).toStartWith("TOOL_UNAVAILABLE");
+  expect(world.results[6]).toBe("b");
   await world.run(["-c", "/skill off make"]);
   await world.run(["-c", "Again"]);
   await world.run(["-c", "/skill off look"]);
