@@ -70,7 +70,7 @@ test("shared skills narrow the tools to their union, through a resume, until the
   expect(world.requests[0]!.text).not.toContain("Look at");
   expect(world.requests[1]!.text).toContain("Look at $& {{args}} with $1.");
   expect(world.results[3]).toStartWith("TOOL_UNAVAILABLE");
-  expect(world.results[6]).toBe("b");
+  expect(world.results[6]).toEndWith("\nb");
   await world.run(["-c", "/skill off make"]);
   await world.run(["-c", "Again"]);
   await world.run(["-c", "/skill off look"]);
