@@ -47,6 +47,12 @@ export const provenBackend = Effect.fnUntraced(function* (policy: Policy): Effec
   return !backend || (yield* proves(backend)) ? backend : yield* provenBackend(policy);
 });
 
+export function networkNotCut(): SpawnError {
+  const message =
+    "sandbox.network is false, and this system has no sandbox that can cut the network. Install bubblewrap, or remove the setting.";
+  return new SpawnError({ message, missing: false });
+}
+
 export interface Confined extends Started {
   /** False where the system has no sandbox. */
   sandboxed(): boolean;
@@ -64,9 +70,7 @@ export const startConfined = Effect.fnUntraced(function* (
   const backend = yield* candidate(policy);
   if (!backend) {
     if (policy.network) return { ...(yield* start(launch, take)), sandboxed: () => false };
-    const message =
-      "sandbox.network is false, and this system has no sandbox that can cut the network. Install bubblewrap, or remove the setting.";
-    return yield* new SpawnError({ message, missing: false });
+    return yield* networkNotCut();
   }
 
   const output = holdingComplaint(works.has(backend.name) ? undefined : backend.complaint, take);

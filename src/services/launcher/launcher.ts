@@ -1,5 +1,5 @@
 import { Context, Effect, Layer, type Scope } from "effect";
-import type { Finished, Run, SpawnError, Take } from "../../host/process";
+import type { Child, Finished, Run, SpawnError, Take } from "../../host/process";
 import type { Confined } from "../../host/sandbox/sandbox";
 import { Config } from "../config/config";
 import { Events } from "../frontend/events";
@@ -22,6 +22,8 @@ export class Launcher extends Context.Service<
   {
     start(order: Order, take: Take): Effect.Effect<Confined, SpawnError, Scope.Scope>;
     run(order: Order): Effect.Effect<Finished, SpawnError>;
+    /** For a server that is spoken to over its input. */
+    serve(order: Pick<Run, "argv" | "cwd">): Effect.Effect<Child, SpawnError, Scope.Scope>;
     /** What is in force on this system, as labelled lines. It tries the sandbox, which takes a process. */
     readonly describe: Effect.Effect<readonly (readonly [string, string])[]>;
   }
@@ -37,6 +39,7 @@ export class Launcher extends Context.Service<
       return {
         start: (order, take) => Effect.flatMap(real, (launcher) => launcher.start(order, take)),
         run: (order) => Effect.flatMap(real, (launcher) => launcher.run(order)),
+        serve: (order) => Effect.flatMap(real, (launcher) => launcher.serve(order)),
         describe: Effect.flatMap(real, (launcher) => launcher.describe),
       };
     }),

@@ -1,8 +1,8 @@
 import { Effect } from "effect";
 import { withoutKeys } from "../../domain/secret-names";
-import { collect, SpawnError, start } from "../../host/process";
+import { collect, spawn, SpawnError, start } from "../../host/process";
 import type { Policy } from "../../host/sandbox/policy";
-import { provenBackend, startConfined } from "../../host/sandbox/sandbox";
+import { networkNotCut, provenBackend, startConfined } from "../../host/sandbox/sandbox";
 import type { Config } from "../config/config";
 import type { Events } from "../frontend/events";
 import type { Project } from "../project/project";
@@ -36,9 +36,11 @@ export function makeLauncher(
     events.emit({ type: "notice", level: "warning", text });
   }
 
+  const environmentAt = (cwd: string) => ({ ...withoutKeys(process.env, config.keys()), ...UNATTENDED, PWD: cwd });
+
   const launch: Launcher["Service"]["start"] = Effect.fnUntraced(function* (order, take) {
     const cwd = order.cwd ?? order.copy ?? project.root;
-    const env = { ...withoutKeys(process.env, config.keys()), ...UNATTENDED, PWD: cwd, ...order.env };
+    const env = { ...environmentAt(cwd), ...order.env };
     if (order.unsandboxed || !enabled)
       return { ...(yield* start({ ...order, cwd, env }, take)), sandboxed: () => false };
 
@@ -57,6 +59,13 @@ export function makeLauncher(
   return {
     start: launch,
     run: (order) => collect((take) => launch(order, take), order.maxBytes),
+    serve: Effect.fnUntraced(function* ({ argv, cwd }) {
+      const policy = policyOf(argv.join(" "));
+      const backend = enabled ? yield* provenBackend(policy) : undefined;
+      if (enabled && !backend && !policy.network) return yield* networkNotCut();
+      const launch = backend ? { argv: backend.wrap(policy, cwd, argv), cwd: "/" } : { argv, cwd };
+      return yield* spawn({ ...launch, env: environmentAt(cwd), input: "pipe" });
+    }),
     describe: Effect.gen(function* () {
       if (!enabled) return [["Sandbox", "off, by --no-sandbox or sandbox.enabled"]];
       const policy = policyOf("");
