@@ -36,6 +36,7 @@ const HARMLESS = new Set([
   "tools.enable",
   "tools.search",
   "tools.cargo",
+  "tools.diagnostics",
   "tools.web_search.timeout_secs",
 ]);
 

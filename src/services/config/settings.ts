@@ -78,12 +78,20 @@ export const SETTINGS = table("one", {
     enabled: maybe(Texts, "The exact list of active tools."),
     search: section({
       max_results: setting(Count, 200, "The most matches that a search returns."),
-      ignore_dirs: setting(Texts, ["target", ".git", "node_modules"], "Folders that searches skip."),
+      ignore_dirs: setting(
+        Texts,
+        ["/target", ".git", "node_modules"],
+        "Folders that searches skip, in `.gitignore` syntax.",
+      ),
     }),
     web_search: section({
       timeout_secs: setting(Count, 15, "The time-out of a web request."),
       proxy: maybe(Text, "A proxy for web requests."),
       url: setting(Text, "https://html.duckduckgo.com/html/", "Where searches go."),
+    }),
+    diagnostics: section({
+      wait_ms: setting(Milliseconds, 3000, "How long an edit waits for a running language server."),
+      timeout_ms: setting(Milliseconds, 60_000, "How long `get_diagnostics` and `symbols` wait for one."),
     }),
     cargo: section({
       timeout_ms: setting(Milliseconds, 120_000, "The time-out of `cargo` and `cargo_check`."),
