@@ -34,5 +34,6 @@ export const afterWrite = Effect.fnUntraced(function* (call: Call, result: Draft
 export const afterCommand = Effect.fnUntraced(function* ({ accesses }: Call) {
   if (accesses.some(mayChangeFiles)) return;
   const seen = yield* SeenFiles;
-  for (const access of accesses) if (access.kind === "read") yield* seen.record(access.path, fileVersion(access.path));
+  for (const access of accesses)
+    if (access.kind === "read" && !access.names) yield* seen.record(access.path, fileVersion(access.path));
 });

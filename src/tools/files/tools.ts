@@ -61,7 +61,7 @@ export const FILE_TOOLS: readonly Tool<Config | Permission | Project | Provider 
     name: "find_files",
     description: "List files by glob.",
     parameters: Find,
-    touches: ({ pattern }) => [Access.read(splitGlob(pattern).folder)],
+    touches: ({ pattern }) => [Access.list(splitGlob(pattern).folder)],
     run: lazy(async () => (await import("./search")).findFiles),
   }),
 ];

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, linkSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import iconv from "iconv-lite";
 import { call, together } from "../../support";
-import { edit, read, worldOf, write } from "./session";
+import { edit, read, worldOf, write } from "../steps";
 
 const encoded = (text: string, encoding: string) => Buffer.from(iconv.encode(text, encoding, { addBOM: false }));
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { edit, read, worldOf } from "./session";
+import { edit, read, worldOf } from "../steps";
 
 const lines = (count: number, text = "line") => Array.from({ length: count }, (_, n) => `${text} ${n + 1}\n`).join("");
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { call } from "../../support";
-import { worldOf } from "./session";
+import { worldOf } from "../steps";
 
 const search = (pattern: string, rest = {}) => call("search_code", { pattern, ...rest });
 const find = (pattern: string) => call("find_files", { pattern });
