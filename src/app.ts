@@ -44,6 +44,9 @@ import { ToolRegistry } from "./services/tool-registry/tool-registry";
 import { dialogueTools } from "./tools/dialogue/feature";
 import { fileTools } from "./tools/files/feature";
 import { mcpTools } from "./tools/mcp/feature";
+import { autoCheck } from "./tools/lsp/feature";
+import { LanguageServers } from "./tools/lsp/language-servers";
+import { projectTools } from "./tools/project-tools";
 import { shellTools } from "./tools/shell/feature";
 import { skillTools } from "./tools/skills/feature";
 
@@ -100,6 +103,7 @@ const sharedLayer = (frontend: Frontend) =>
     then(Checkpoints.layer),
     then(Roles.layer),
     then(Teams.layer),
+    then(LanguageServers.layer),
     // Shared by features
     then(Skills.layer),
     then(Hooks.layer),
@@ -142,6 +146,8 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   yield* mcpTools;
   // Catalog tools
   yield* dialogueTools;
+  yield* projectTools;
+  yield* autoCheck;
   // Evidence
 });
 
