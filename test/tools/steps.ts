@@ -1,4 +1,3 @@
-import { test } from "bun:test";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { ROOT } from "../../scripts/executable";
@@ -27,9 +26,3 @@ export const TOOLCHAINS = {
   GOPROXY: "off",
 };
 
-/** A test that needs a program is skipped without it, except in CI, where it then fails. */
-export function testWith(...probe: string[]) {
-  const program = Bun.which(probe[0]!, { PATH: TOOLCHAINS.PATH });
-  const works = program && (probe.length === 1 || Bun.spawnSync([program, ...probe.slice(1)]).success);
-  return test.skipIf(!works && !process.env.CI);
-}

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { checkArguments } from "../../../src/tools/cargo/arguments";
 import { call } from "../../support";
-import { edit, testWith, TOOLCHAINS, use, worldOf } from "../steps";
+import { edit,  TOOLCHAINS, use, worldOf } from "../steps";
+import { testWith } from "../test-with";
 
 const withCargo = testWith("cargo", "--version");
 const MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[features]\nextra = []\n';

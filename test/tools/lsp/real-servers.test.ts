@@ -3,7 +3,8 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../../scripts/executable";
 import { call } from "../../support";
-import { edit, testWith, TOOLCHAINS, use, worldOf } from "../steps";
+import { edit,  TOOLCHAINS, use, worldOf } from "../steps";
+import { testWith } from "../test-with";
 
 const typescript = {
   files: {
