@@ -1,5 +1,6 @@
 import { Context as Services, Effect, Layer, Scope } from "effect";
 import type { Attachments } from "./agent/attachments";
+import { evidence } from "./agent/evidence/feature";
 import { MainAgent, makeMainAgent } from "./agent/main-agent";
 import { currentStatus } from "./agent/status";
 import { delegationLayer, subagents } from "./agent/subagents/feature";
@@ -143,6 +144,7 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   // Catalog tools
   yield* dialogueTools;
   // Evidence
+  yield* evidence;
 });
 
 const loadUserCommand = Effect.promise(() => import("./tools/shell/user-command"));

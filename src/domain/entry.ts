@@ -1,5 +1,6 @@
 import { Schema } from "effect";
 import { CompactionEntry } from "./entries/compaction";
+import { ReceiptEntry, VerifyEntry } from "./entries/evidence";
 import { AssistantEntry, NoteEntry, ResultEntry, UserEntry } from "./entries/messages";
 import { ModelEntry, UsageEntry } from "./entries/requests";
 import { SeenEntry } from "./entries/seen";
@@ -16,6 +17,8 @@ export const Entry = Schema.Union([
   AssistantEntry,
   ResultEntry,
   UsageEntry,
+  VerifyEntry,
+  ReceiptEntry,
   TurnEndEntry,
   TaskEntry,
   RewindEntry,

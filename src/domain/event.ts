@@ -1,5 +1,6 @@
 import { Schema } from "effect";
 import { Panel } from "./display";
+import { ReceiptEntry } from "./entries/evidence";
 import { Usage } from "./entries/requests";
 import { StopReason } from "./entries/session";
 import type { Entry } from "./entry";
@@ -40,6 +41,8 @@ export const RunResult = signal("result", {
   reason: Schema.optional(StopReason),
   answer: Schema.optional(Schema.String),
   error: Schema.optional(Schema.String),
+  /** When the turn changed files. */
+  receipt: Schema.optional(ReceiptEntry),
   /** A command's answer. */
   panel: Schema.optional(Panel),
   data: Schema.optional(Schema.Unknown),

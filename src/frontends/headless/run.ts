@@ -31,6 +31,7 @@ export async function runOneShot(flags: Flags, words: readonly string[], subcomm
   const live = !json && isTerminal(STDOUT);
   const show = json ? printJson : textOutput(live);
   const refused = new Set<string>();
+  let receipt: RunResult["receipt"];
   const frontend: Frontend = {
     flags,
     kind: "one-shot",
@@ -38,6 +39,7 @@ export async function runOneShot(flags: Flags, words: readonly string[], subcomm
     events: {
       emit(event) {
         if (!event.from && "seq" in event && lackedApproval(event)) refused.add(event.error?.message ?? "");
+        if (event.type === "receipt") receipt = event;
         show(event);
       },
     },
@@ -79,7 +81,7 @@ export async function runOneShot(flags: Flags, words: readonly string[], subcomm
   if (json) {
     const status = app?.status();
     const cost = status?.bill.unpriced === 0 ? status.bill.cost : null;
-    printJson({ type: "result", ...ending, session: status?.session, usage: status?.bill.usage, cost });
+    printJson({ type: "result", ...ending, receipt, session: status?.session, usage: status?.bill.usage, cost });
   } else {
     if (text) print(STDOUT, `${inert(text)}\n`);
     if (ending.error) print(STDERR, `${inert(ending.error)}\n`);

@@ -1,0 +1,47 @@
+import type { Display, Panel } from "../../domain/display";
+import type { Check, ReceiptEntry } from "../../domain/entries/evidence";
+import type { Draft } from "../../domain/entry";
+import { oneLine } from "../../domain/plain-text";
+
+const MAX_LISTED = 5;
+type Tone = "good" | "warning" | "error" | "dim";
+const TONES: Readonly<Record<Check["outcome"], Tone>> = {
+  passed: "good",
+  failed: "error",
+  unknown: "warning",
+  unfinished: "warning",
+};
+
+export function listed(items: readonly string[], separator = ", "): string {
+  const more = items.length - MAX_LISTED;
+  return items.slice(0, MAX_LISTED).join(separator) + (more > 0 ? ` and ${more} more` : "");
+}
+
+/** `cost` is the turn's, already in words. */
+export function receiptPanel(
+  { files, checks, unchecked, testsRemoved, testsSkipped }: Draft<ReceiptEntry>,
+  cost: string,
+): Panel {
+  const sum = (key: "added" | "removed"): number => files.reduce((total, { lines }) => total + (lines?.[key] ?? 0), 0);
+  const names = files.map(({ path, change }) => (change === "modified" ? path : `${path} (${change})`));
+  const lines: (readonly [Tone, string])[] = [["dim", `Changed: ${listed(names)}`]];
+  for (const check of checks) lines.push([TONES[check.outcome], checkLine(check)]);
+  if (checks.length === 0) lines.push(["warning", "Not checked: no test, build or lint command ran."]);
+  else if (unchecked.length > 0) lines.push(["warning", `Not checked since it changed: ${listed(unchecked)}`]);
+  if (testsRemoved.length > 0) lines.push(["warning", `Tests removed or renamed: ${listed(testsRemoved, "; ")}`]);
+  if (testsSkipped.length > 0) lines.push(["warning", `Tests skipped: ${listed(testsSkipped, "; ")}`]);
+  return {
+    title: `Receipt: ${files.length} ${files.length === 1 ? "file" : "files"}, +${sum("added")} -${sum("removed")}, cost ${cost}`,
+    blocks: lines.map(([tone, text]): Display => ({ kind: "text", tone, text })),
+  };
+}
+
+function checkLine({ command, outcome, exitCode, runs }: Check): string {
+  const label = {
+    passed: "Passed",
+    failed: `Failed, exit ${exitCode}`,
+    unknown: "Ran, exit code hidden",
+    unfinished: "Did not finish",
+  };
+  return `${label[outcome]}: ${oneLine(command, 100)}${runs > 1 ? ` (last of ${runs} runs)` : ""}`;
+}
