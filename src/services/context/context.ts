@@ -87,7 +87,10 @@ const make = Effect.gen(function* () {
     const stated = statedWindow(message);
     const { window } = budget();
     shown.set(modelKey(), Math.min(window, stated ?? Math.max(size(), LEAST_GUESSED_WINDOW)));
-    return (stated !== undefined && stated < window) || (yield* compact({ trigger: "overflow" })) !== undefined;
+    if ((stated !== undefined && stated < window) || (yield* compact({ trigger: "overflow" }))) return true;
+    // With next to no history, the refusal says nothing about the window.
+    shown.set(modelKey(), window);
+    return false;
   });
 
   const ask = Effect.gen(function* () {

@@ -89,6 +89,9 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
       // A server may quote the key that it refuses.
       const reason = model.apiKey.length < 8 ? failure.message : failure.message.replaceAll(model.apiKey, "[key]");
       const waitMs = retryWait(failure, attempt, reached, Math.random());
+      // Context asks again after an overflow, so what was shown of this reply is void as well.
+      if (shown && failure.kind === "overflow" && reply.parts.length > 0)
+        session.signal({ type: "retry", attempt, waitMs: 0, reason });
       if (waitMs === undefined) return yield* giveUp(model, failure, reason, attempt);
       if (cause !== "memory") session.signal({ type: "retry", attempt, waitMs, reason });
       yield* Effect.sleep(waitMs);

@@ -5,6 +5,8 @@ import type { Wire } from "./wire";
 /** Far above any model's output, framing included. */
 const MAX_STREAM_BYTES = 256 * 2 ** 20;
 const SAMPLE_BYTES = 4096;
+/** After its end, a reply can still bring usage. Some relays then never close the stream. */
+const LINGER_MS = 1500;
 
 /** Makes one attempt, filling `reply` as the stream arrives. Returns why it failed, if it did. */
 export async function streamReply(
@@ -24,6 +26,8 @@ export async function streamReply(
     const advice = "Raise provider_stall_ms if the model is only slow.";
     cut(new Failure("broken", `No data came for ${stallMs / 1000} s`, { advice }));
   }, stallMs);
+
+  let linger: Timer | undefined;
 
   let received = 0;
   const sample: Uint8Array[] = [];
@@ -49,6 +53,7 @@ export async function streamReply(
       if (signal.aborted) break;
       events++;
       if (event instanceof Object) read(event as never);
+      if (reply.stop) linger ??= setTimeout(() => cut(new Failure("broken", "The stream stayed open")), LINGER_MS);
     }
     if (reply.stop) return undefined;
     if (cutShort) return cutShort;
@@ -60,6 +65,7 @@ export async function streamReply(
     return reply.stop && failure.kind === "broken" ? undefined : failure;
   } finally {
     clearTimeout(stall);
+    clearTimeout(linger);
   }
 }
 

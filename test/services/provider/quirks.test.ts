@@ -190,3 +190,20 @@ test("responses: reasoning that arrives only at the end is replayed, and an unfi
   ]);
   expect([store, prompt_cache_key]).toEqual([false, line.requests[0].body.prompt_cache_key]);
 });
+
+test("a stream that stays open after the reply's end is not waited for", async () => {
+  await using line = await openLine({
+    endpoint: { protocol: "anthropic" },
+    script: [{ text: "Hi", cut: { afterEvents: 99, how: "hang" } }],
+  });
+  expect((await line.step("go")).parts).toMatchObject([{ text: "Hi" }]);
+});
+
+test("text that ran into the window's end is withdrawn before the request is made again", async () => {
+  const script = [{ toolCalls: [read()] }, { text: "Half", finishReason: "model_context_window_exceeded" }, "Whole"];
+  await using line = await openLine({ endpoint: { protocol: "anthropic" }, script, breaksPrefix: true });
+  await line.step("go", "a long result ".repeat(2000));
+  await line.step();
+  const shown = line.events.filter(({ type }) => type === "text_delta" || type === "retry");
+  expect(shown.map(({ type, text }) => text ?? type)).toEqual(["Half", "retry", "Whole"]);
+});
