@@ -1,8 +1,10 @@
-import { Effect, Layer, type Scope } from "effect";
+import { Effect, Layer, Result, type Scope } from "effect";
 import { Document, parseDocument } from "yaml";
+import { isWithin } from "../domain/access";
 import { messageOf, UserError } from "../domain/errors";
 import { expandVariables } from "../domain/variables";
 import { writeAtomically } from "../host/atomic-write";
+import { realPath } from "../host/paths";
 import { readDocument, valueAt } from "../services/config/document";
 import { Trust } from "../services/config/trust";
 import type { Events } from "../services/frontend/events";
@@ -31,11 +33,16 @@ export const manageMcp: Subcommand<Project | Events | Prompter | Scope.Scope> = 
     if (!request.name) return yield* misuse("Name the server.");
     if (action === "login") return yield* withServers(login(request.name));
     const change = action === "add" ? yield* add(request) : yield* remove(request);
+    const { scope, path } = change.file;
+    // A clone can ship a link here, to any file of the user's.
+    if (scope !== "user" && !isWithin((yield* Project).root, realPath(path))) {
+      return yield* new UserError({ message: `${path} is a link out of the project. Edit that file by hand.` });
+    }
     const save = Effect.try({
       try: change.save,
-      catch: (cause) => new UserError({ message: `Cannot write ${change.file.path}: ${messageOf(cause)}` }),
+      catch: (cause) => new UserError({ message: `Cannot write ${path}: ${messageOf(cause)}` }),
     });
-    yield* change.file.scope === "user"
+    yield* scope === "user"
       ? save
       : Effect.provide(
           Trust.use((trust) => trust.ownChange(save)),
@@ -128,6 +135,7 @@ const remove = Effect.fnUntraced(function* ({ name, scope }: Request) {
     if (!found || entry === undefined) continue;
     const save = (): void => {
       const isJson = file.key === "mcpServers";
+      if (isJson && Result.isFailure(Result.try(() => JSON.parse(found.text)))) throw new Error("its comments would be lost. Remove the entry by hand.");
       const document = isJson ? new Document(found.data) : parseDocument(found.text);
       document.deleteIn([file.key, name]);
       writeAtomically(file.path, isJson ? `${JSON.stringify(document.toJS(), null, 2)}\n` : document.toString());

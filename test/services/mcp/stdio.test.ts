@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { mcpToolName } from "../../../src/domain/mcp";
 import { call, DUMMY_KEY, startWorld, together } from "../../support";
+import { converse } from "../../support/converse";
 import { ALLOW, inOrder, PLAIN, plain, program, published, use, worldWith } from "./servers";
 
 const isRunning = (pid: string) =>
@@ -118,6 +119,13 @@ test("a server that is misconfigured, missing or dead disables only itself", asy
   expect(run.stderr).toMatch(/mcp.yaml:\d+: servers.typo.comand: Unknown key/);
 });
 
+test("a server that died can be reconnected", async () => {
+  const script = [use("s", "die"), "It is gone.", use("s", "echo", { word: "again" }), "It is back."];
+  await using world = await worldWith({ s: plain() }, { script });
+  await converse(world.terminal(ALLOW), [["Go", "It is gone."], ["/mcp", "s: failed"], ["/mcp reconnect s", "s: connected"], ["Again", "It is back."]]);
+  expect(world.results[1]).toBe("heard again");
+});
+
 test("a server that never answers does not hold up the run", async () => {
   await using world = await worldWith({ mute: program("-e", "setInterval(() => {}, 1000)") }, { script: ["Hello."] });
   expect(await world.run("Hi")).toMatchObject({ exitCode: 0, stdout: "Hello.\n" });
@@ -208,4 +216,11 @@ test("mcp add and remove keep the rest of the file, and keep trust", async () =>
   await world.run(["mcp", "remove", "s"]);
   expect(world.read(join(world.home, ".bettercode/mcp.yaml"))).toBe("# Mine\nservers: {}\n");
   expect(await world.run(["mcp", "remove", "s"])).toMatchObject({ exitCode: 2 });
+
+  const shared = '{"other": 1, "mcpServers": {"j": {"command": "x"}}}';
+  world.write({ ".mcp.json": `// Mine\n${shared}` });
+  expect((await world.run(["mcp", "remove", "j"])).stderr).toContain("comments would be lost");
+  world.write({ ".mcp.json": shared });
+  await world.run(["mcp", "remove", "j"]);
+  expect(JSON.parse(world.read(".mcp.json"))).toEqual({ other: 1, mcpServers: {} });
 });

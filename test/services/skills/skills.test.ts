@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { fillIn } from "../../../src/services/skills/render";
 import { call, startWorld, together, type World } from "../../support";
+import { converse } from "../../support/converse";
 
 const ALLOW = ["--permission-mode", "allow"];
 const skill = (keys: string, body = "Do it.") => `---\ndescription: Helps\n${keys}\n---\n${body}\n`;
@@ -76,6 +77,22 @@ test("shared skills narrow the tools to their union, through a resume, until the
   await world.run(["-c", "/skill off look"]);
   await world.run(["-c", "Again"]);
   expect(["a", "b", "c", "d"].filter((path) => world.exists(path))).toEqual(["b", "d"]);
+});
+
+test("/clear ends an active skill, and an isolated skill's approvals go to the user", async () => {
+  await using world = await startWorld({
+    files: {
+      ".bettercode/skills/look.md": skill("tools: []"),
+      ".bettercode/skills/jot.md": skill("mode: isolated", "Jot it down"),
+    },
+    script: ["Looking."],
+    routes: [{ when: "Jot it down", script: [write("note"), "Jotted."] }],
+  });
+  const terminal = world.terminal();
+  await converse(terminal, [["/look", "Looking."], ["/clear", /^(?![^]*Looking)/], ["/jot", "Allow once"]]);
+  terminal.type("o");
+  await terminal.waitFor("Jotted.");
+  expect(world.exists("note")).toBe(true);
 });
 
 test("/commit leaves the session able to edit", async () => {
