@@ -24,7 +24,8 @@ import type { Settings } from "./services/config/settings";
 import { Trust } from "./services/config/trust";
 import { Context } from "./services/context/context";
 import { Backgrounding } from "./services/frontend/backgrounding";
-import { Events } from "./services/frontend/events";
+import { loggedEvents } from "./services/frontend/event-log";
+import type { Events } from "./services/frontend/events";
 import { Prompter } from "./services/frontend/prompter";
 import { Hooks, hooks } from "./services/hooks/hooks";
 import { instructions } from "./services/instructions/instructions";
@@ -32,6 +33,7 @@ import { Launcher } from "./services/launcher/launcher";
 import { Lifecycle } from "./services/lifecycle/lifecycle";
 import { Mcp } from "./services/mcp/mcp";
 import type { ServerConfig } from "./services/mcp/server";
+import { Memory, remembering } from "./services/memory/memory";
 import { Permission } from "./services/permission/permission";
 import { Rulebook } from "./services/permission/rulebook";
 import { placesAt, Project } from "./services/project/project";
@@ -44,9 +46,9 @@ import { Outputs } from "./services/tool-registry/outputs";
 import { ToolRegistry } from "./services/tool-registry/tool-registry";
 import { dialogueTools } from "./tools/dialogue/feature";
 import { fileTools } from "./tools/files/feature";
-import { mcpTools } from "./tools/mcp/feature";
 import { autoCheck } from "./tools/lsp/feature";
 import { LanguageServers } from "./tools/lsp/language-servers";
+import { mcpTools } from "./tools/mcp/feature";
 import { projectTools } from "./tools/project-tools";
 import { shellTools } from "./tools/shell/feature";
 import { skillTools } from "./tools/skills/feature";
@@ -93,7 +95,7 @@ const then =
 
 /** What even a subcommand has. */
 const baseLayer = ({ flags, events, prompter }: Frontend) =>
-  Layer.succeed(Events, events).pipe(then(Layer.succeed(Prompter, prompter)), then(Project.layer(flags.project)));
+  Project.layer(flags.project).pipe(then(loggedEvents(events)), then(Layer.succeed(Prompter, prompter)));
 
 /** Built once for the run, and shared by all of its agents. */
 const sharedLayer = (frontend: Frontend) =>
@@ -126,6 +128,7 @@ const agentLayer = (source: SessionSource, child?: ChildSetup) =>
     then(Launcher.layer),
     then(Tasks.layer),
     then(delegationLayer),
+    then(Memory.layer),
     // Kept by features for each agent
   );
 
@@ -134,6 +137,7 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   yield* environmentNote;
   // Guidance
   yield* instructions;
+  yield* remembering(oneShot);
   // Guards
   yield* hooks;
   yield* snapshots;

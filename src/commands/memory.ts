@@ -17,7 +17,8 @@ export const memory = defineCommand({
     const { memos, problems } = yield* store.read;
     const { lastRun, runs } = yield* governanceOf(store, memos);
     const { leftOut } = indexOf(memos);
-    const held = (scope: Scope): string => `${memos.filter((memo) => memo.scope === scope).length} in ${store.folder(scope)}`;
+    const held = (scope: Scope): string =>
+      `${memos.filter((memo) => memo.scope === scope).length} in ${store.folder(scope)}`;
     const fields: [string, string][] = [
       ["User", held("user")],
       ["Project", held("project")],

@@ -9,11 +9,12 @@ import { diff } from "./diff";
 import { findCommand, HELP, help } from "./help";
 import { hooks } from "./hooks";
 import { mcp, promptCommands } from "./mcp";
-import { act, permissionMode, plan } from "./modes";
-import { skill, skillCommands } from "./skill";
-import { rewind } from "./rewind";
+import { memory } from "./memory";
 import { model } from "./model";
+import { act, permissionMode, plan } from "./modes";
+import { rewind } from "./rewind";
 import { session } from "./session";
+import { skill, skillCommands } from "./skill";
 import { status } from "./status";
 import { tasks } from "./tasks";
 import { team } from "./team";
@@ -46,6 +47,7 @@ const BUILT_IN = [
   context,
   compact,
   cost,
+  memory,
   status,
   // Changes
   diff,

@@ -66,10 +66,14 @@ export async function runOneShot(flags: Flags, words: readonly string[], subcomm
       return result.send ? yield* runTask(app, result.send) : endingOf(result);
     }
     const piped = yield* pipedInput(words.includes("-"));
-    const text = [line, piped].filter((part) => part.trim()).join("\n\n");
-    if (!text) return yield* new UserError({ message: 'There is no task. Try: bettercode "fix the failing test"' });
+    const text = line.trim() ? line : piped;
+    if (!text.trim())
+      return yield* new UserError({ message: 'There is no task. Try: bettercode "fix the failing test"' });
     app = yield* startApp(frontend);
-    return yield* runTask(app, { type: "user", text, ...(yield* app.attachments(line)) });
+    // Piped text is material for the task, and not the user's own words.
+    const { attached, images } = yield* app.attachments(line);
+    const material = [text === line ? piped : "", attached ?? ""].filter((part) => part.trim()).join("\n\n");
+    return yield* runTask(app, { type: "user", text, attached: material || undefined, images });
   });
 
   const fiber = Effect.runFork(Effect.scoped(main));

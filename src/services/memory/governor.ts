@@ -23,7 +23,8 @@ const State = Schema.Struct({ version: Schema.Literal(1), lastRun: Schema.Finite
 type State = typeof State.Type;
 
 /** The project keeps the state, unless it has no memory of its own. */
-const keeperOf = (memos: readonly StoredMemo[]): Scope => (memos.some(({ scope }) => scope === "project") ? "project" : "user");
+const keeperOf = (memos: readonly StoredMemo[]): Scope =>
+  memos.some(({ scope }) => scope === "project") ? "project" : "user";
 
 export function governanceOf(store: MemoryStore, memos: readonly StoredMemo[]): Effect.Effect<State> {
   const never: State = { version: 1, lastRun: 0, runs: 0 };
@@ -50,7 +51,9 @@ export const govern = Effect.gen(function* () {
   const state = yield* governanceOf(store, all);
   if (!isDue(state)) return;
   const record = (runs: number): Effect.Effect<void, UserError> =>
-    attempt(() => writeAtomically(store.pathIn(keeper, STATE), JSON.stringify({ ...state, lastRun: Date.now(), runs })));
+    attempt(() =>
+      writeAtomically(store.pathIn(keeper, STATE), JSON.stringify({ ...state, lastRun: Date.now(), runs })),
+    );
   // Before the request too, so that one which fails is not paid for again after every turn.
   yield* record(state.runs);
 
@@ -61,10 +64,14 @@ export const govern = Effect.gen(function* () {
   if (!plan) return yield* notify("info", "Memory was not tidied, as the model's answer could not be used.");
 
   const now = (yield* store.read).memos;
-  const isUntouched = (memo: StoredMemo): boolean => now.some(({ path, modified }) => path === memo.path && modified === memo.modified);
+  const isUntouched = (memo: StoredMemo): boolean =>
+    now.some(({ path, modified }) => path === memo.path && modified === memo.modified);
   if (![...plan.save, ...plan.remove].every(isUntouched)) return;
   yield* store.change(plan.save, plan.remove);
   yield* record(state.runs + 1);
   if (plan.save.length + plan.remove.length === 0) return;
-  yield* notify("info", `Tidied memory: ${plan.save.length} rewritten, ${plan.remove.length} removed. The old texts are archived.`);
+  yield* notify(
+    "info",
+    `Tidied memory: ${plan.save.length} rewritten, ${plan.remove.length} removed. The old texts are archived.`,
+  );
 }).pipe(Effect.scoped);

@@ -21,7 +21,9 @@ export const currentChecks = Effect.gen(function* () {
 /** The index as the model sees it, and how many memories did not fit. The user's own come first. */
 export function indexOf(memos: readonly StoredMemo[]): { readonly lines: string[]; readonly leftOut: number } {
   const ordered = memos.toSorted((a, b) => +(b.scope === "user") - +(a.scope === "user"));
-  const lines = withinIndexLimits(ordered.map(({ name, scope, description }) => `- ${name} (${scope}): ${description}`));
+  const lines = withinIndexLimits(
+    ordered.map(({ name, scope, description }) => `- ${name} (${scope}): ${description}`),
+  );
   return { lines, leftOut: memos.length - lines.length };
 }
 
@@ -31,8 +33,13 @@ export const indexNote = Effect.gen(function* () {
   const { lines, leftOut } = indexOf(memos);
   if (leftOut > 0) {
     const limit = `${MAX_INDEX_LINES} lines or ${MAX_INDEX_BYTES / 1000} KB`;
-    yield* notify("warning", `The memory index is past ${limit}, so ${leftOut} entries are left out of it. See /memory.`);
+    yield* notify(
+      "warning",
+      `The memory index is past ${limit}, so ${leftOut} entries are left out of it. See /memory.`,
+    );
     lines.push(`(${leftOut} more: the tool lists them)`);
   }
-  return lines.length > 0 ? ["Memory from earlier sessions; the catalog tool memory reads one:", ...lines].join("\n") : "";
+  return lines.length > 0
+    ? ["Memory from earlier sessions; the catalog tool memory reads one:", ...lines].join("\n")
+    : "";
 });

@@ -65,7 +65,9 @@ export function memoOf(proposal: Proposal, checks: Checks): Memo | { readonly pr
 function slugOf(text: string): string {
   const slug = (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-");
   const fits = slug.length > 0 && slug.length <= 48 && slug !== "memory";
-  return fits ? slug : `${slug.slice(0, 40).toWellFormed()}-${Bun.hash.crc32(text).toString(16)}`.replace(/^-|(?<=-)-/g, "");
+  return fits
+    ? slug
+    : `${slug.slice(0, 40).toWellFormed()}-${Bun.hash.crc32(text).toString(16)}`.replace(/^-|(?<=-)-/g, "");
 }
 
 /** As many lines as fit an index. */

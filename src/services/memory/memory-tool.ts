@@ -28,10 +28,13 @@ export const memoryTool = defineTool({
       }
       const { memos } = yield* store.read;
       if (action === "read" && !named.name) {
-        return { output: memos.map(({ name, description }) => `${name}: ${description}`).join("\n") || "Nothing is saved." };
+        return {
+          output: memos.map(({ name, description }) => `${name}: ${description}`).join("\n") || "Nothing is saved.",
+        };
       }
       const found = memos.filter(({ name }) => name === named.name);
-      if (found.length === 0) return yield* refuse(`No memory is named "${named.name ?? ""}". read with no name lists them.`);
+      if (found.length === 0)
+        return yield* refuse(`No memory is named "${named.name ?? ""}". read with no name lists them.`);
       if (action === "read") return { output: found.map((memo) => memo.body).join("\n\n") };
       yield* store.change([], found);
       return { output: "Forgotten, and archived." };

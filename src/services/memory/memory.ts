@@ -33,14 +33,24 @@ export class Memory extends Services.Service<
       let reviewing: Fiber.Fiber<void> | undefined;
 
       const index = Effect.suspend(() =>
-        anySaved() ? Effect.flatMap(Effect.promise(() => import("./keeping")), ({ indexNote }) => indexNote) : Effect.succeed(""),
+        anySaved()
+          ? Effect.flatMap(
+              Effect.promise(() => import("./keeping")),
+              ({ indexNote }) => indexNote,
+            )
+          : Effect.succeed(""),
       );
 
       const review = Effect.gen(function* () {
         const { prefix, messages } = session.transcript();
         if (!prefix || (reviewing && !reviewing.pollUnsafe())) return;
         // Taken now, because the next turn may begin before the work does.
-        const conversation = { system: prefix.system, tools: prefix.tools, messages: [...messages], tokens: context.size() };
+        const conversation = {
+          system: prefix.system,
+          tools: prefix.tools,
+          messages: [...messages],
+          tokens: context.size(),
+        };
         const entries = [...session.entries()];
         const work = Effect.gen(function* () {
           if ((yield* Effect.promise(() => import("./cause"))).hasCause(entries)) {

@@ -60,7 +60,10 @@ export class MemoryStore {
   });
 
   /** Saves and deletes, and then writes the indexes anew. */
-  change(save: readonly (Memo & { readonly path?: string })[], remove: readonly StoredMemo[] = []): Effect.Effect<void, UserError> {
+  change(
+    save: readonly (Memo & { readonly path?: string })[],
+    remove: readonly StoredMemo[] = [],
+  ): Effect.Effect<void, UserError> {
     const write = attempt(() => {
       for (const { name, description, type, body, scope, path = this.pathIn(scope, `${name}.md`) } of save) {
         this.archive(scope, path);
@@ -73,7 +76,10 @@ export class MemoryStore {
         rmSync(path, { force: true });
       }
     });
-    return Effect.andThen(write, Effect.flatMap(this.read, ({ memos }) => attempt(() => this.writeIndexes(memos))));
+    return Effect.andThen(
+      write,
+      Effect.flatMap(this.read, ({ memos }) => attempt(() => this.writeIndexes(memos))),
+    );
   }
 
   /** A path in a scope's folder, which is made if need be. */
@@ -104,7 +110,10 @@ export class MemoryStore {
 }
 
 export function attempt<A>(action: () => A): Effect.Effect<A, UserError> {
-  return Effect.try({ try: action, catch: (error) => new UserError({ message: `Cannot write memory: ${messageOf(error)}` }) });
+  return Effect.try({
+    try: action,
+    catch: (error) => new UserError({ message: `Cannot write memory: ${messageOf(error)}` }),
+  });
 }
 
 function markdownIn(folder: string, depth: number): string[] {

@@ -46,3 +46,7 @@ export function mapTexts<A>(data: A, change: (text: string) => string): A {
     Object.entries(data).map(([key, value]) => [key, key === "base64" ? value : mapTexts(value, change)]),
   ) as A;
 }
+
+export function holdsPlaceholder(text: string): boolean {
+  return text.search(PLACEHOLDER) >= 0;
+}

@@ -111,3 +111,13 @@ test("a project's .env and bunfig.toml have no effect", async () => {
   expect(world.requests[0].body.model).toBe("test-model");
   expect(world.exists("marker")).toBe(false);
 });
+
+test("BETTERCODE_LOG sets what is logged, and by default a run leaves nothing in the project", async () => {
+  await using world = await startWorld({ script: ["A.", "B."] });
+  await world.run("Hi");
+  expect(world.exists(".bettercode")).toBe(false);
+  await world.run("Hi", { env: { BETTERCODE_LOG: "INFO" } });
+  const lines = Bun.JSONL.parse(world.read(".bettercode/logs/bettercode.jsonl"));
+  expect(lines).toMatchObject([{ type: "usage" }, { type: "turn_end" }]);
+  expect((await world.run("Hi", { env: { BETTERCODE_LOG: "loud" } })).stderr).toContain("off, error, warn");
+});
