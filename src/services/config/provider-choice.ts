@@ -116,5 +116,5 @@ function whatIsMissing(found: readonly Known[], flags: Flags): string {
   const elsewhere = VENDORS.find(({ variable }) => process.env[variable]?.trim());
   return elsewhere
     ? `${elsewhere.variable} is not used, since ${elsewhere.addressVariable} names another host. Run bettercode on a terminal to set up that address.`
-    : "No provider is set up. Export DEEPSEEK_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY, or run bettercode on a terminal.";
+    : "No provider is set up. Export DEEPSEEK_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY, or start `bettercode` on a terminal to choose one.";
 }

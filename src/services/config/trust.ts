@@ -1,6 +1,7 @@
 import { Context, Effect, Layer, Semaphore } from "effect";
 import { UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
+import { spelledOut } from "../../domain/plain-text";
 import { Events } from "../frontend/events";
 import { Prompter } from "../frontend/prompter";
 import { Project } from "../project/project";
@@ -53,7 +54,7 @@ const make = Effect.fnUntraced(function* (
   const ask = Effect.fnUntraced(function* (reason: string, powers: readonly Power[]) {
     const answer = yield* prompter.choose({
       title: `Trust ${project.root}?`,
-      blocks: [{ kind: "text", tone: "warning", text: reason }, ...describePowers(powers)],
+      blocks: [{ kind: "text", tone: "warning", text: spelledOut(reason) }, ...describePowers(powers)],
       options: [
         { value: "no", label: "No", detail: "go on without" },
         { value: "always", label: "Trust this project", detail: "until these files change" },
@@ -95,11 +96,11 @@ const make = Effect.fnUntraced(function* (
   else if (atStart.length > 0) {
     const lapsed = stored?.granted ? lapse(stored, atStart) : undefined;
     if (lapsed && !prompter.present) return yield* new UserError({ message: `${lapsed} ${NEXT_STEP}` });
-    if (!(yield* ask(lapsed ?? "These files can run code, reach other hosts or widen permissions.", atStart))) {
-      const names = atStart.slice(0, 12).map(({ name, what }) => `${name} (${what})`);
-      if (atStart.length > names.length) names.push(`${atStart.length - names.length} more`);
+    const names = atStart.slice(0, 12).map(({ name, what }) => `${name} (${what})`);
+    if (atStart.length > names.length) names.push(`${atStart.length - names.length} more`);
+    const reason = lapsed ?? `These can run code, reach other hosts or widen permissions: ${names.join(", ")}.`;
+    if (!(yield* ask(reason, atStart)))
       yield* warn(`This project is not trusted. Ignored: ${names.join(", ")}. ${NEXT_STEP}`);
-    }
   }
 
   /** What held until it lapsed in this run. Putting the files back, or `bettercode trust`, brings it back. */
