@@ -12,6 +12,7 @@ const SUBCOMMANDS: Readonly<Record<string, () => Promise<Loaded>>> = {
   // Set-up
   trust: async () => (await import("./trust")).trust,
   completions: async () => (await import("./completions")).completions,
+  doctor: async () => (await import("./doctor/doctor")).doctor,
   // Changes
   undo: async () => (await import("./undo")).undoSubcommand,
   // Extensions
