@@ -45,11 +45,20 @@ export function chooseShell(system: System): Shell {
   const powershell = system.which("pwsh") ?? "powershell.exe";
   return {
     name: "PowerShell",
-    argv: (command) => [powershell, "-NoProfile", "-NonInteractive", "-Command", `${command}\n${PASS_ON_EXIT_CODE}`],
+    argv: (command) => [
+      powershell,
+      "-NoProfile",
+      "-NonInteractive",
+      "-Command",
+      `${IN_UTF8}${command}\n${PASS_ON_EXIT_CODE}`,
+    ],
   };
 }
 
 const MERGE = "exec 2>&1; ";
+/** In the console's own code page, every character that it lacks would become a question mark. */
+const IN_UTF8 =
+  "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); $PSDefaultParameterValues['Get-Content:Encoding'] = 'utf8'; ";
 const PASS_ON_EXIT_CODE = "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
 
 /** The `bash` in System32 or WindowsApps starts WSL, where the project is at another path. */

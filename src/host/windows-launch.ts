@@ -12,7 +12,7 @@ export function windowsLaunch([name = "", ...args]: readonly string[], cwd: stri
   if (!/\.(cmd|bat)$/i.test(program)) return { cmd: [program, ...args], windowsHide: true };
   if (args.some((arg) => /[\r\n]/.test(arg))) throw new Error("a batch file cannot take an argument with a line break");
   // cmd.exe reads each argument twice: here, and where the shim passes it on with %*.
-  const line = [escapeForCmd(program), ...args.map((arg) => escapeForCmd(escapeForCmd(quote(arg))))].join(" ");
+  const line = [`"${program}"`, ...args.map((arg) => escapeForCmd(escapeForCmd(quote(arg))))].join(" ");
   const cmd = [env.ComSpec ?? "cmd.exe", "/d", "/s", "/c", `"${line}"`];
   return { cmd, windowsHide: true, windowsVerbatimArguments: true };
 }

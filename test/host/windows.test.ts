@@ -35,7 +35,7 @@ test("a .cmd shim in a folder with a space starts through cmd.exe, with its argu
       "/d",
       "/s",
       "/c",
-      String.raw`"C:\My^ Tools\mcp.cmd ^^^"a^^^ b^^^" ^^^"x\^^^"^^^&y^^^" ^^^"dir\\^^^""`,
+      String.raw`""C:\My Tools\mcp.cmd" ^^^"a^^^ b^^^" ^^^"x\^^^"^^^&y^^^" ^^^"dir\\^^^""`,
     ],
     windowsVerbatimArguments: true,
   });
