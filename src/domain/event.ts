@@ -25,6 +25,8 @@ export const Signal = Schema.Union([
   signal("tool_start", { callId: Schema.String, tool: Schema.String, summary: Schema.String }),
   /** `tail` replaces the previous one. */
   signal("tool_progress", { callId: Schema.String, tail: Schema.String }),
+  /** The same for the user's own `!command`. It is empty at the end. */
+  signal("shell_progress", { tail: Schema.String }),
   signal("notice", { level: Schema.Literals(["info", "warning", "error"]), text: Schema.String }),
   /** Local output that no command asked for, such as a turn's receipt. */
   signal("panel", { panel: Panel }),

@@ -23,58 +23,62 @@ export function ownTree(leader: Leader): (graceMs: number) => Effect.Effect<void
   });
 }
 
-/** Whether a process that the leader started is still in its group. */
-export function groupLives(pid: number): boolean {
-  return process.platform !== "win32" && send([-pid], 0);
-}
-
-/** The group, and those that have left it, as `timeout` and `setsid` do. */
-function targetsOf({ pid, exitCode, signalCode }: Leader): number[] {
-  const running = exitCode === null && signalCode === null;
-  if (process.platform === "win32") return running ? [pid] : [];
-  if (!running && !groupLives(pid)) return [];
-  const table = processTable();
+/** What a process has started and is still running, also if it has left the group, as `timeout` and `setsid` do. */
+export function descendantsOf(pid: number): number[] {
+  const table = processTable(pid);
   const tree = new Set([pid]);
   for (let size = 0; size < tree.size;) {
     size = tree.size;
     for (const row of table) if (tree.has(row.parent) || tree.has(row.session)) tree.add(row.pid);
   }
   tree.delete(pid);
-  return [-pid, ...tree];
+  return [...tree];
 }
 
-function processTable(): {
+function targetsOf({ pid, exitCode, signalCode }: Leader): number[] {
+  const running = exitCode === null && signalCode === null;
+  if (process.platform === "win32") return running ? [pid] : [];
+  const others = descendantsOf(pid);
+  // Once all have ended, the number is free for somebody else.
+  return running || others.length > 0 ? [-pid, ...others] : [];
+}
+
+interface Row {
   readonly pid: number;
   readonly parent: number;
   readonly session: number;
-}[] {
+}
+
+/** The live processes that may descend from `leader`. This follows every command, so it reads as little as it can. */
+function processTable(leader: number): Row[] {
   try {
-    const rows =
-      process.platform === "linux"
-        ? readdirSync("/proc").flatMap(linuxRow)
-        : Bun.spawnSync(["/bin/ps", "-Ao", "pid=,ppid=,pgid="])
-            .stdout.toString()
-            .split("\n")
-            .map((line) => line.trim().split(/\s+/));
-    return rows.map(([pid, parent, session]) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      session: Number(session),
-    }));
+    if (process.platform === "linux") {
+      const pids = readdirSync("/proc").map(Number).filter(Boolean);
+      const newest = Number(readFileSync("/proc/loadavg", "latin1").split(" ").at(-1));
+      const wrapped = newest < leader;
+      return pids.filter((pid) => pid > leader || (wrapped && pid <= newest)).flatMap(linuxRow);
+    }
+    if (process.platform === "win32" || !send([-leader], 0)) return [];
+    const lines = Bun.spawnSync(["/bin/ps", "-Ao", "pid=,state=,ppid=,pgid="]).stdout.toString().trim().split("\n");
+    return lines.flatMap((line) => rowOf(line.trim().split(/\s+/)));
   } catch {
     return [];
   }
 }
 
-function linuxRow(name: string): (string | undefined)[][] {
-  if (!/^\d+$/.test(name)) return [];
+function linuxRow(pid: number): Row[] {
   try {
-    const stat = readFileSync(`/proc/${name}/stat`, "latin1");
-    const [, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
-    return [[name, parent, session]];
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const [state, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
+    return rowOf([pid, state, parent, session]);
   } catch {
     return [];
   }
+}
+
+/** An orphan that has ended stays as a zombie, and for good in a container with no init. */
+function rowOf([pid, state, parent, session]: readonly (string | number | undefined)[]): Row[] {
+  return /^[ZX]/.test(`${state}`) ? [] : [{ pid: Number(pid), parent: Number(parent), session: Number(session) }];
 }
 
 /** Whether anybody was there to get the signal. */

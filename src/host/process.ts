@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { Data, Effect, type Scope } from "effect";
 import { errnoOf, messageOf } from "../domain/errors";
-import { groupLives, ownTree } from "./process-tree";
+import { descendantsOf, ownTree } from "./process-tree";
 import { windowsLaunch } from "./windows-launch";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -146,10 +146,10 @@ export const follow = Effect.fnUntraced(function* (
   return {
     exited: Effect.tap(exited, Effect.timeoutOption(closed, LINGER_MS)),
     closed,
-    lingers: () => open || groupLives(pid),
+    lingers: () => open || descendantsOf(pid).length > 0,
     gone: Effect.gen(function* () {
       yield* closed;
-      while (groupLives(pid)) yield* Effect.sleep(POLL_MS);
+      while (descendantsOf(pid).length > 0) yield* Effect.sleep(POLL_MS);
     }),
   };
 });

@@ -7,7 +7,7 @@ const EVERY_MS = 100;
 const LINES = 8;
 
 /** Shows the user the latest lines for as long as it runs. */
-export function showProgress(output: Capture, call: CallHandle): Effect.Effect<never> {
+export function showProgress(output: Capture, call: Pick<CallHandle, "progress">): Effect.Effect<never> {
   let shown = "";
   return Effect.forever(
     Effect.map(Effect.sleep(EVERY_MS), () => {

@@ -38,6 +38,16 @@ test("a command ends with its shell, and what it leaves running lasts until we e
   expect(isRunning(world.read("pid"))).toBe(false);
 });
 
+test("what has left the group is still ours, and what has ended is no job", async () => {
+  await using world = await worldThatRuns([
+    "timeout 300 sleep 300 &> /dev/null & echo $! > pid",
+    "cat <(echo a) <(echo b)",
+  ]);
+  await world.run("Go");
+  expect(world.results).toEqual([expect.stringContaining("as job 1"), "a\nb"]);
+  expect(isRunning(world.read("pid"))).toBe(false);
+});
+
 test("nothing waits for input, an editor, a pager or the terminal", async () => {
   const commit = "git -c user.name=a -c user.email=a@example.com commit --allow-empty";
   await using world = await worldThatRuns(["cat", commit, "read -s secret < /dev/tty", "git -p log --format=%s"], {

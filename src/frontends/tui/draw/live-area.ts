@@ -140,7 +140,8 @@ function drawWork(view: View, look: Look, height: number): Window {
     clipped([span(`  ${look.glyphs.branch} ${id} ${doing}`, DIM)], look),
   );
   const group = (...parts: readonly Line[][]): Line[] => (parts.flat().length > 0 ? [[], ...parts.flat()] : []);
-  const running = view.running ? [drawActivity(view, `Running ${view.running}`, undefined, look)] : [];
+  const printed = prefixed(lastRows(conversation.shellTail, 8, inner.width, DIM), spaces(2));
+  const running = view.running ? [drawActivity(view, `Running ${view.running}`, undefined, look), ...printed] : [];
 
   if (!activity) {
     const rest = group(running, agents, queued);

@@ -41,6 +41,7 @@ export class Conversation {
   retrying: string | undefined;
   reply = new Reply();
   reasoning = "";
+  shellTail = "";
   /** Of the running turn, or of the last one until the next message. */
   steps: Step[] = [];
   todo: Extract<Display, { kind: "todo" }> | undefined;
@@ -111,6 +112,9 @@ export class Conversation {
         return this.updateCall(event.callId, () => ({ ...event, kind: "call" }));
       case "tool_progress":
         return this.updateCall(event.callId, (call) => call && { ...call, tail: event.tail });
+      case "shell_progress":
+        this.shellTail = event.tail;
+        return;
       case "tool_result":
         return this.finishCall(event);
       case "panel":
