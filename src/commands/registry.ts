@@ -11,6 +11,7 @@ import { hooks } from "./hooks";
 import { mcp, promptCommands } from "./mcp";
 import { act, permissionMode, plan } from "./modes";
 import { skill, skillCommands } from "./skill";
+import { prove } from "./prove";
 import { rewind } from "./rewind";
 import { model } from "./model";
 import { session } from "./session";
@@ -51,6 +52,7 @@ const BUILT_IN = [
   diff,
   undo,
   redo,
+  prove,
   rewind,
   init,
   // Delegation

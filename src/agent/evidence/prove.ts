@@ -1,0 +1,115 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join, relative } from "node:path";
+import { Effect } from "effect";
+import { isWithin } from "../../domain/access";
+import { messageOf, UserError } from "../../domain/errors";
+import { realPath } from "../../host/paths";
+import { Checkpoints } from "../../services/checkpoint/checkpoints";
+import type { ChangedFile } from "../../services/checkpoint/turn-changes";
+import { Config } from "../../services/config/config";
+import { type Outcome, runCommand } from "../../services/launcher/shell-command";
+import { detectProject } from "../../services/project/detect";
+import { languageOf } from "../../services/project/languages";
+import { Project } from "../../services/project/project";
+import { Session } from "../../services/session/session";
+import { scratchCopy } from "./scratch-copy";
+import { isTestPath, splitInlineTests } from "./test-changes";
+import { testCommand } from "./test-command";
+import { CHECK_TIMEOUT_S } from "./verify";
+
+export interface Proof {
+  readonly verdict: "proved" | "passes_without" | "still_fails" | "broken" | "inconclusive";
+  readonly command: string;
+  readonly tests: readonly string[];
+  readonly before: Outcome;
+  readonly after: Outcome;
+}
+
+/** These stay as they are now: the new tests may need a script or a package that the turn added. */
+const MANIFEST = /^(package\.json|Cargo\.toml|go\.(mod|sum)|pyproject\.toml|.*[.-]lock(\.json|\.yaml)?)$/;
+/** The shell's codes for a command that could not be run, and those for a signal from outside. */
+const NOT_A_RESULT = new Set([undefined, 126, 127, 130, 137, 143]);
+
+const refuse = (message: string): UserError => new UserError({ message });
+const textOf = (bytes: Uint8Array | undefined): string => new TextDecoder().decode(bytes);
+
+/** Runs the latest turn's tests without its other changes and with them, each time in a copy of the project. */
+export const prove = Effect.fnUntraced(function* (given: string) {
+  const project = yield* Project;
+  const { settings } = yield* Config;
+  const { files } = yield* (yield* Checkpoints).changes((yield* Session).id);
+  const changed = files.filter(({ path }) => isWithin(project.root, path));
+  if (changed.length === 0) {
+    return yield* refuse("No turn of this session has changed a file. For the last session, add --continue.");
+  }
+  const isTest = ({ path }: ChangedFile): boolean => isTestPath(project.show(path));
+  const code = changed.filter((file) => !isTest(file) && !MANIFEST.test(basename(file.path)));
+  const lost = code.find(({ saved }) => !saved);
+  if (lost)
+    return yield* refuse(`The earlier ${project.show(lost.path)} was not kept, so the old code cannot be rebuilt.`);
+
+  const tests = changed
+    .filter((file) => (isTest(file) ? !file.saved || file.after() : changesInlineTests(file)))
+    .map(({ path }) => path);
+  if (!given && tests.length === 0) {
+    return yield* refuse("The turn added or changed no test. To try a command on both versions: /prove COMMAND");
+  }
+  const parts = detectProject(project, settings.project.lang);
+  const part = parts.find(({ language }) => tests.some((path) => languageOf(path) === language)) ?? parts[0];
+  const command = given || (part && testCommand(project.root, part, tests)) || settings.agent.verify;
+  if (!command) return yield* refuse("This project has no known test command. Name one: /prove COMMAND");
+
+  const before = yield* runInCopy(project.root, command, code);
+  const after = yield* runInCopy(project.root, command, []);
+  const proof: Proof = {
+    verdict: verdictOf(before, after),
+    command,
+    tests: tests.map((path) => project.show(path)),
+    before,
+    after,
+  };
+  return proof;
+});
+
+function verdictOf(before: Outcome, after: Outcome): Proof["verdict"] {
+  if (NOT_A_RESULT.has(before.exitCode) || NOT_A_RESULT.has(after.exitCode)) return "inconclusive";
+  if (after.exitCode === 0) return before.exitCode === 0 ? "passes_without" : "proved";
+  return before.exitCode === 0 ? "broken" : "still_fails";
+}
+
+function changesInlineTests(file: ChangedFile): boolean {
+  if (!file.path.endsWith(".rs")) return false;
+  const { tests } = splitInlineTests(textOf(file.after()));
+  return tests !== "" && tests !== splitInlineTests(textOf(file.before())).tests;
+}
+
+/** Each run has its own copy, so that nothing which one leaves behind can decide the other. */
+const runInCopy = Effect.fnUntraced(
+  function* (root: string, command: string, takenBack: readonly ChangedFile[]) {
+    const copy = yield* scratchCopy(root);
+    // Deletions first, since a file may have taken the place of a folder.
+    const ordered = takenBack.toSorted((a, b) => Number(!!a.before()) - Number(!!b.before()));
+    yield* Effect.try({
+      try: () => ordered.forEach((file) => takeBack(file, copy, relative(root, file.path))),
+      catch: (error) => refuse(`Cannot rebuild the old code: ${messageOf(error)}.`),
+    });
+    // A package that is installed as editable would be imported from the project itself.
+    const PYTHONPATH = [join(copy, "src"), copy, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
+    return yield* runCommand(command, CHECK_TIMEOUT_S, { copy, env: { PYTHONPATH, CI: "1", UV_NO_SYNC: "1" } });
+  },
+  Effect.scoped,
+  Effect.mapError(({ message }) => refuse(message)),
+);
+
+function takeBack(file: ChangedFile, copy: string, name: string): void {
+  const path = join(copy, name);
+  if (!isWithin(copy, realPath(dirname(path)))) throw new Error(`${name} is part of an installed dependency`);
+  rmSync(path, { force: true, recursive: true });
+  let old = file.before();
+  if (!old) return;
+  if (changesInlineTests(file)) {
+    old = Buffer.from(`${splitInlineTests(textOf(old)).code}\n${splitInlineTests(textOf(file.after())).tests}`);
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, old, { mode: 0o755 });
+}
