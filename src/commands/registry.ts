@@ -10,6 +10,10 @@ import { findCommand, HELP, help } from "./help";
 import { hooks } from "./hooks";
 import { mcp, promptCommands } from "./mcp";
 import { memory } from "./memory";
+import { act, permissionMode, plan } from "./modes";
+import { skill, skillCommands } from "./skill";
+import { prove } from "./prove";
+import { rewind } from "./rewind";
 import { model } from "./model";
 import { act, permissionMode, plan } from "./modes";
 import { rewind } from "./rewind";
@@ -53,6 +57,7 @@ const BUILT_IN = [
   diff,
   undo,
   redo,
+  prove,
   rewind,
   init,
   // Delegation
