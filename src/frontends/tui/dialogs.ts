@@ -57,7 +57,8 @@ export class Dialogs {
     const { dialog, expected } = this.open;
     const held = this.release();
     if (held && key.name === "return" && dialog.armed) return this.deliver(held);
-    if (held && key.name !== "escape") this.toDraft(held);
+    if (held && dialog.takesText()) dialog.write(held);
+    else if (held && key.name !== "escape") this.toDraft(held);
 
     if (key.name === "escape") this.deliver(key);
     else if (!dialog.focused) {

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../../domain/errors";
 import { writeAtomically } from "../../host/atomic-write";
 import type { Project } from "../../services/project/project";
 
@@ -12,22 +13,50 @@ const TRIM_BYTES = 1024 * 1024;
 
 const lineOf = (text: string): string => `${JSON.stringify({ version: VERSION, text })}\n`;
 
-/** The project's latest prompts, oldest first. Throws when the file cannot be read. */
-export function readHistory(project: Project["Service"]): string[] {
-  if (!existsSync(join(project.projectFolder, FILE))) return [];
-  const prompts = readFileSync(project.statePath(FILE), "utf8").split("\n").flatMap(promptIn);
-  return prompts.filter((text, at) => text !== prompts[at - 1]).slice(-KEPT);
-}
-
 function promptIn(line: string): string[] {
   const [value] = Bun.JSONL.parseChunk(`${line}\n`).values;
   return value instanceof Object && "text" in value && typeof value.text === "string" ? [value.text] : [];
 }
 
-/** Throws when the file cannot be written. */
-export function addToHistory(project: Project["Service"], text: string): void {
-  if (text.length > MAX_PROMPT) return;
-  const path = project.statePath(FILE);
-  appendFileSync(path, lineOf(text), { mode: 0o600 });
-  if (statSync(path).size > TRIM_BYTES) writeAtomically(path, readHistory(project).map(lineOf).join(""), 0o600);
+/** The project's latest prompts. If their file cannot be used, the user is told once and work goes on without. */
+export class History {
+  private project: Project["Service"] | undefined;
+  /** What was sent before the project was known. */
+  private early: string[] | undefined = [];
+
+  constructor(private readonly warn: (text: string) => void) {}
+
+  open(project: Project["Service"]): void {
+    const { early = [] } = this;
+    [this.project, this.early] = [project, undefined];
+    for (const text of early) this.add(text);
+  }
+
+  /** Oldest first. */
+  read(): string[] {
+    if (!this.project || !existsSync(join(this.project.projectFolder, FILE))) return [];
+    const prompts = this.withFile((path) => readFileSync(path, "utf8").split("\n").flatMap(promptIn)) ?? [];
+    return prompts.filter((text, at) => text !== prompts[at - 1]).slice(-KEPT);
+  }
+
+  add(text: string): void {
+    if (text.length > MAX_PROMPT) return;
+    this.early?.push(text);
+    this.withFile((path) => {
+      appendFileSync(path, lineOf(text), { mode: 0o600 });
+      if (statSync(path).size <= TRIM_BYTES) return;
+      const kept = this.read();
+      if (kept.length > 0) writeAtomically(path, kept.map(lineOf).join(""));
+    });
+  }
+
+  private withFile<A>(use: (path: string) => A): A | undefined {
+    try {
+      return this.project && use(this.project.statePath(FILE));
+    } catch (error) {
+      this.project = undefined;
+      this.warn(`Prompt history is off: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
 }

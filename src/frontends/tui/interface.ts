@@ -2,7 +2,6 @@ import { Effect } from "effect";
 import { version } from "../../../package.json";
 import type { App } from "../../app";
 import type { CommandResult } from "../../commands/command";
-import { messageOf } from "../../domain/errors";
 import type { AgentEvent } from "../../domain/event";
 import { PERMISSION_MODES } from "../../domain/flags";
 import { Composer, type Submission } from "./composer";
@@ -11,7 +10,8 @@ import type { Dialogue, Finish } from "./dialogue";
 import { draftWidth, type View } from "./draw/live-area";
 import type { StatusFacts } from "./draw/status-line";
 import { gitBranch } from "./git-branch";
-import { addToHistory, readHistory } from "./history";
+import { Handover } from "./handover";
+import { History } from "./history";
 import { Outbox } from "./outbox";
 import { Painter } from "./painter";
 
@@ -23,6 +23,7 @@ import { appearanceOf } from "./theme";
 const STREAMED = new Set<AgentEvent["type"]>(["text_delta", "reasoning_delta", "tool_progress"]);
 /** After a turn this long, the user may be looking elsewhere. */
 const LONG_TURN_MS = 20_000;
+const SETTLE_MS = 300;
 const MAX_LISTED_FILES = 200_000;
 
 /** The full interface: it holds the view state, and turns keys into requests to the app. */
@@ -36,8 +37,7 @@ export class Interface implements Dialogue {
   /** Read again after each change. */
   private status: StatusFacts | undefined;
   private readonly shown = { statusLine: true, details: false, sidebar: false, scroll: 0, hint: "" };
-  private isAway = false;
-  private keepsHistory = true;
+  private readonly history = new History((text) => this.emit({ type: "notice", level: "warning", text }));
 
   private readonly painter: Painter = new Painter({
     view: () => this.view(),
@@ -55,7 +55,7 @@ export class Interface implements Dialogue {
   private readonly composer: Composer = new Composer({
     commands: async () => Effect.runPromise((await this.started.promise).commands),
     files: () => this.listFiles(),
-    history: () => this.withHistory(readHistory) ?? [],
+    history: () => this.history.read(),
     width: () => draftWidth(this.painter.look()),
     submit: (submission) => this.submit(submission),
     changed: () => this.painter.now(),
@@ -83,12 +83,15 @@ export class Interface implements Dialogue {
     changed: () => this.changed(),
   });
 
+  private readonly handover = new Handover(this.painter, (text) => this.emit({ type: "notice", level: "error", text }));
+
   readonly prompter = this.dialogs.prompter();
 
   constructor(private readonly finish: Finish) {}
 
   async open(): Promise<void> {
-    process.on("SIGTSTP", this.suspend);
+    process.on("SIGTSTP", this.handover.suspend);
+    process.stdin.once("end", () => this.finish());
     await this.painter.open();
   }
 
@@ -96,10 +99,12 @@ export class Interface implements Dialogue {
     this.app = app;
     this.appearance = appearanceOf(process.env, app.settings.ui.theme);
     this.greet();
-    this.replay(app);
+    this.conversation.replay(app.entries());
     this.started.resolve(app);
-    for (const text of this.outbox.queued()) this.withHistory((project) => addToHistory(project, text));
+    this.history.open(app.project);
     this.outbox.start(app, commands);
+    // Otherwise the runtime collects what starting up left behind bit by bit, through the first idle seconds.
+    setTimeout(() => Bun.gc(true), SETTLE_MS);
     this.changed();
   }
 
@@ -116,7 +121,7 @@ export class Interface implements Dialogue {
 
   /** Ctrl+C reaches us as a signal only while an editor has the terminal, and is then meant for that. */
   interrupted(): void {
-    if (!this.isAway) this.finish();
+    if (!this.handover.isAway) this.finish();
   }
 
   emit(event: AgentEvent): void {
@@ -129,7 +134,7 @@ export class Interface implements Dialogue {
 
     if (event.type === "user") this.outbox.delivered();
     if (event.type === "turn_start") this.shown.details = false;
-    if (event.type === "conversation" && this.app) this.replay(this.app);
+    if (event.type === "conversation" && this.app) this.conversation.replace(this.app.entries());
     const isLong = (this.conversation.elapsed(now) ?? 0) > LONG_TURN_MS;
     if (event.type === "turn_end" && event.reason !== "interrupted" && isLong) this.painter.bell();
     if (event.type === "assistant" || event.type === "turn_end") this.painter.now();
@@ -168,11 +173,6 @@ export class Interface implements Dialogue {
     for (const event of early) if (!("seq" in event)) this.conversation.apply(event, 0);
   }
 
-  private replay(app: App): void {
-    this.conversation.reset();
-    for (const entry of app.entries()) this.conversation.apply(entry, 0);
-  }
-
   private press(key: Key): void {
     const { composer, dialogs, shown, painter } = this;
     shown.hint = "";
@@ -183,7 +183,7 @@ export class Interface implements Dialogue {
         if (this.outbox.isBusy()) return void Effect.runFork(this.outbox.stop);
         return composer.draft.text ? composer.set(draftOf("")) : this.finish();
       case "ctrl+z":
-        return this.suspend();
+        return this.handover.suspend();
       case "ctrl+l":
         return painter.redraw();
       case "ctrl+t":
@@ -200,7 +200,7 @@ export class Interface implements Dialogue {
     }
     if (dialogs.current) dialogs.press(key);
     else if (key.name === "escape") this.escape();
-    else if (key.name === "ctrl+g") void this.editOutside();
+    else if (key.name === "ctrl+g") this.handover.edit(fullText(composer.draft), (text) => composer.set(draftOf(text)));
     else if (key.name === "ctrl+b" && this.outbox.isBusy()) this.background();
     else if (key.name === "ctrl+d" && isIdle && !this.outbox.isBusy()) this.finish();
     else if (key.name === "return" && isIdle) [shown.details, shown.scroll] = [!shown.details, 0];
@@ -232,7 +232,7 @@ export class Interface implements Dialogue {
 
   private submit(submission: Submission): void {
     if (!this.conversation.activity) this.conversation.foldSteps();
-    this.withHistory((project) => addToHistory(project, submission.text));
+    this.history.add(submission.text);
     this.outbox.add(submission);
   }
 
@@ -254,43 +254,5 @@ export class Interface implements Dialogue {
     const { listFiles } = await import("../../host/ripgrep");
     const walk = { cwd: project.root, skip: settings.tools.search.ignore_dirs };
     return Effect.runPromise(Effect.orElseSucceed(listFiles(walk, [], MAX_LISTED_FILES), () => []));
-  }
-
-  private withHistory<A>(use: (project: App["project"]) => A): A | undefined {
-    try {
-      return this.app && this.keepsHistory ? use(this.app.project) : undefined;
-    } catch (error) {
-      this.keepsHistory = false;
-      this.emit({ type: "notice", level: "warning", text: `Prompt history is off: ${messageOf(error)}` });
-      return undefined;
-    }
-  }
-
-  private readonly suspend = (): void => {
-    if (process.platform === "win32") return;
-    const stop = (): void => {
-      // With no handler the signal stops the whole job, and the call returns at `fg`.
-      process.off("SIGTSTP", this.suspend).kill(0, "SIGTSTP");
-      process.on("SIGTSTP", this.suspend);
-    };
-    if (this.isAway) stop();
-    else void this.away(async () => stop());
-  };
-
-  private editOutside(): Promise<void> {
-    return this.away(async () => {
-      const { editOutside } = await import("./external-editor");
-      this.composer.set(draftOf(await editOutside(fullText(this.composer.draft))));
-    });
-  }
-
-  /** Gives the terminal to something else, and takes it again below whatever that has printed. */
-  private async away(work: () => Promise<void>): Promise<void> {
-    if (this.isAway) return;
-    this.isAway = true;
-    await this.painter.close();
-    await work().catch((error) => this.emit({ type: "notice", level: "error", text: messageOf(error) }));
-    this.isAway = false;
-    await this.painter.open();
   }
 }

@@ -8,6 +8,7 @@ import { aroundSelected, type Window, windowOf } from "./window";
 import { paragraph, wrap } from "./wrap";
 
 const MAX_OPTIONS = 10;
+const FEW_OPTIONS = 4;
 const MAX_TYPED_ROWS = 3;
 
 const drawBody = remembered(({ title, blocks }: Form, look: Look): Line[] => {
@@ -41,8 +42,11 @@ function drawOptions(dialog: Dialog, height: number, look: Look): Line[] {
     ];
     const shortcut = span(key ? `${key}  ` : "", DIM);
     const room = narrowed(inner, shortcut.text.length);
-    // The selected option is shown whole, since that is what Enter agrees to.
-    const lines = prefixed(isSelected ? wrap(line, room.width) : [clipped(line, room)], shortcut);
+    // What one key agrees to is shown whole.
+    const lines = prefixed(
+      isSelected || options.length <= FEW_OPTIONS ? wrap(line, room.width) : [clipped(line, room)],
+      shortcut,
+    );
     return prefixed(lines, isSelected ? span(`${look.glyphs.prompt} `, ACCENT) : spaces(2));
   });
   const hidden = rows.length - height;

@@ -74,8 +74,9 @@ export class FileIndex {
     const wanted = query.toLowerCase().replace(/^\.\//, "");
     const best: { readonly path: string; readonly cost: number }[] = [];
     this.lowered.forEach((lowered, at) => {
-      const cost = costOf(lowered, wanted);
-      if (cost >= (best[MAX_FILES - 1]?.cost ?? Infinity)) return;
+      const limit = best[MAX_FILES - 1]?.cost ?? Infinity;
+      const cost = costOf(lowered, wanted, limit);
+      if (cost >= limit) return;
       const path = this.paths[at] ?? "";
       const place = best.findLastIndex((one) => one.cost < cost || (one.cost === cost && one.path < path));
       best.splice(place + 1, 0, { path, cost });
@@ -90,19 +91,23 @@ export class FileIndex {
   }
 }
 
-/** Lower is better: the start of a name, then a part of one, of the path, and last the letters in order. */
-function costOf(path: string, query: string): number {
-  const name = path.lastIndexOf("/", path.length - 2) + 1;
-  if (query === "") return (name > 0 ? 1000 : 0) + (path[0] === "." ? 500 : 0) + path.length;
-  if (path === query) return 0;
-  if (path.startsWith(query, name)) return 1000 + path.length;
-  if (path.includes(query)) return (path.includes(query, name) ? 2000 : 3000) + path.length;
-  let [at, jumps] = [-1, 0];
-  for (let letter = 0; letter < query.length; letter++) {
+/**
+ * Lower is better: the start of a name, then a part of one, of the path, and last the letters in order. The work stops
+ * once the cost is sure to reach `limit`.
+ */
+function costOf(path: string, query: string, limit: number): number {
+  if (path.includes(query)) {
+    const name = path.lastIndexOf("/", path.length - 2) + 1;
+    if (query === "") return (name > 0 ? 1000 : 0) + (path[0] === "." ? 500 : 0) + path.length;
+    if (path === query) return 0;
+    return (path.startsWith(query, name) ? 1000 : path.includes(query, name) ? 2000 : 3000) + path.length;
+  }
+  let cost = 4000 + path.length;
+  for (let at = -1, letter = 0; letter < query.length && cost < limit; letter++) {
     const next = path.indexOf(query.charAt(letter), at + 1);
     if (next < 0) return Infinity;
-    if (next > at + 1 && !"/._- ".includes(path.charAt(next - 1))) jumps++;
+    if (next > at + 1 && !"/._- ".includes(path.charAt(next - 1))) cost += 20;
     at = next;
   }
-  return 4000 + 20 * jumps + path.length;
+  return cost;
 }

@@ -2,7 +2,7 @@ import type { Diff } from "../../../domain/diff";
 import type { Display, Panel } from "../../../domain/display";
 import type { ResultEntry } from "../../../domain/entries/messages";
 import type { TurnEndEntry } from "../../../domain/entries/session";
-import type { EntryOf } from "../../../domain/entry";
+import type { Entry, EntryOf } from "../../../domain/entry";
 import type { AgentEvent, Signal } from "../../../domain/event";
 import { answerText } from "../../../domain/message-text";
 import { type Piece, Reply } from "./reply";
@@ -66,9 +66,13 @@ export class Conversation {
     this.steps = [];
   }
 
-  /** Forgets all but the banner. A screen with no conversation on it is kept, and added to. */
-  reset(): void {
-    if (this.blocks.some(({ kind }) => kind === "reply") || this.turn) {
+  replay(entries: readonly Entry[]): void {
+    for (const entry of entries) this.apply(entry, 0);
+  }
+
+  /** Starts again under the banner. A session that is resumed before any other was shown needs no clean screen. */
+  replace(entries: readonly Entry[]): void {
+    if (this.blocks.some(({ kind }) => kind === "user") || !entries.some(({ type }) => type === "user")) {
       this.blocks = this.blocks.filter(({ kind }) => kind === "banner");
       this.revision++;
     }
@@ -76,6 +80,7 @@ export class Conversation {
     this.turn = this.todo = undefined;
     this.uses.clear();
     this.agents.clear();
+    this.replay(entries);
   }
 
   apply(event: AgentEvent, now: number): void {

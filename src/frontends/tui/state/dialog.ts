@@ -40,7 +40,7 @@ export function approvalForm({ tool, summary, reasons, preview, rules }: Approva
   ];
   const why: Display[] = reasons.length > 0 ? [{ kind: "text", text: reasons.join("\n"), tone: "dim" }] : [];
   return {
-    title: spelledOut(`Allow ${tool}(${summary})?`),
+    title: spelledOut(preview?.kind === "code" ? `Allow ${tool}?` : `Allow ${tool}(${summary})?`),
     blocks: [...why, ...(preview ? [preview] : [])].map(revealed),
     options: [
       { value: "once", key: "o", label: "Allow once" },
@@ -111,11 +111,13 @@ export class Dialog {
     else if (this.isShortcut(key)) {
       this.selected = this.rowOfShortcut(key.text);
       return this.isTyping() ? undefined : this.answer();
-    } else if (this.isTyping() || (key.text !== undefined && this.takesText())) {
-      this.selected = this.form.typed ? options.length : 0;
-      this.editor.press(key);
-    }
+    } else if (this.isTyping() || (key.text !== undefined && this.takesText())) this.write(key);
     return undefined;
+  }
+
+  write(key: Key): void {
+    this.selected = this.form.typed ? this.form.options.length : 0;
+    this.editor.press(key);
   }
 
   private isFiltered(): boolean {

@@ -31,11 +31,14 @@ export class Reply {
     this.begun = true;
     const [first = "", ...rest] = text.split("\n");
     this.line += first;
-    return rest.flatMap((next) => {
+    const pieces = rest.flatMap((next) => {
       const finished = this.take(this.line);
       this.line = next;
       return finished;
     });
+    // The first character of a paragraph ends the block before it. A digit may yet be an item of that block.
+    const startsParagraph = this.afterBlank && !this.fence && /^[^\s\d]/.test(this.line);
+    return startsParagraph ? [...pieces, ...this.cut()] : pieces;
   }
 
   end(): Piece[] {

@@ -1,0 +1,86 @@
+import { readFileSync } from "node:fs";
+import { BINARY, startWorld, type World } from "../../test/support";
+import { row } from "../budget";
+import { median } from "../race/harness/statistics";
+import { Terminal } from "../race/harness/terminal";
+
+/** The interface on a pty that emulates nothing, so that the times are the program's own. */
+async function open(world: World) {
+  const terminal = new Terminal();
+  const env = { ...world.env, TERM: "xterm-256color" };
+  const child = Bun.spawn([BINARY], { cwd: world.project, env, terminal: terminal.options });
+  await terminal.shown("200K");
+  await Bun.sleep(500);
+  return {
+    shown: (mark: string) => terminal.shown(mark),
+    /** Milliseconds from writing `keys` until `mark` is drawn. */
+    async time(keys: string, mark: string): Promise<number> {
+      terminal.output = "";
+      const shown = terminal.shown(mark);
+      const started = performance.now();
+      child.terminal!.write(keys);
+      return (await shown) - started;
+    },
+    residentMb: () => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))![1]) / 1024,
+    async [Symbol.asyncDispose]() {
+      child.kill();
+      await child.exited;
+      child.terminal!.close();
+    },
+  };
+}
+
+const answer = (number: number): string =>
+  `Part **${number}** is done.\n\n\`\`\`ts\nexport function part${number}(items: string[]): number {\n  return items.length + ${number};\n}\n\`\`\`\n\n`;
+
+{
+  const text = Array.from({ length: 400 }, (_, at) => answer(at)).join("");
+  await using world = await startWorld({ script: () => ({ text, deltaChars: 20, eventIntervalMs: 2 }) });
+  await using terminal = await open(world);
+  const [echoes, stops]: number[][] = [[], []];
+  for (let turn = 0; turn < 5; turn++) {
+    await terminal.time("\x15go\r", "Writing");
+    for (const key of "абвгдежзик") {
+      await Bun.sleep(35);
+      echoes.push(await terminal.time(key, key));
+    }
+    stops.push(await terminal.time("\x1b", "Interrupted"));
+  }
+  row("key to echo while a reply streams, median", median(echoes), 16, "ms");
+  row("Esc to a usable prompt, median", median(stops), 50, "ms");
+}
+
+{
+  const TURNS = 1000;
+  let replies = 0;
+  const answered: number[] = [];
+  const script = () => {
+    answered.push(performance.now());
+    return `${answer(replies)}Ю${replies++}`;
+  };
+  await using world = await startWorld({ script, provider: { context_window: 200_000 } });
+  await using terminal = await open(world);
+  const times: number[] = [];
+  for (let turn = 0; turn < TURNS; turn++) {
+    await terminal.time(`message ${turn}\r`, `Ю${turn}`);
+    times.push(performance.now() - answered[turn]);
+    world.requests.splice(0, world.requests.length - 1);
+    await Bun.sleep(2);
+  }
+  const ratio = median(times.slice(-100)) / median(times.slice(0, 100));
+  row("2,000 messages with code: time to draw the last 100 over the first 100", ratio, 1.25, "times");
+  row("2,000 messages with code: RSS", terminal.residentMb(), 130, "MB");
+}
+
+{
+  const names = Array.from({ length: 50_000 }, (_, at) => `packages/module${at % 500}/src/component${at}.ts`);
+  await using world = await startWorld({ files: Object.fromEntries(names.map((name) => [name, ""])) });
+  await using terminal = await open(world);
+  await terminal.time("@", "packages/");
+  const keys: number[] = [];
+  for (const key of "pmscomponent4999") keys.push(await terminal.time(key, "\x1b[?2026l"));
+  row("@ completion in 50,000 files, slowest key", Math.max(...keys), 30, "ms");
+  await terminal.time("\x15", "Ask");
+  const paste = `${"x".repeat(99)}\n`.repeat(10_000);
+  row("a 1 MB paste", await terminal.time(`\x1b[200~${paste}\x1b[201~`, "Pasted"), 100, "ms");
+}
