@@ -1,5 +1,6 @@
 import { Effect, Schema } from "effect";
 import type { ToolCall } from "../../domain/entries/messages";
+import type { Display } from "../../domain/display";
 import { ToolError } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
 import type { Tool } from "../../domain/tool";
@@ -62,4 +63,14 @@ export function summarize(args: Arguments): string {
   const rest = Object.entries(args).filter(([key, value]) => key !== lead && !BULKY.has(key) && value !== null);
   const parts = rest.map(([key, value]) => `${key}=${show(value, 40)}`);
   return oneLine([...(lead ? [show(args[lead], 120)] : []), ...parts].join(", "), 200);
+}
+
+/** All of the arguments, for an approval whose summary leaves some of them out. */
+export function unabridged(args: Arguments): Display | undefined {
+  const summary = summarize(args);
+  const isShown = (value: unknown): boolean =>
+    summary.includes(typeof value === "string" ? value : JSON.stringify(value));
+  return Object.values(args).every(isShown)
+    ? undefined
+    : { kind: "code", language: "json", text: JSON.stringify(args, null, 2) };
 }

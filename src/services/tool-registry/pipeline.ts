@@ -10,7 +10,7 @@ import { Project } from "../project/project";
 import { Secrets } from "../secrets/secrets";
 import { Session } from "../session/session";
 import { type Catalog, CATALOG_TOOL } from "./catalog";
-import { decodeArguments, type Request, requestOf, summarize } from "./decode";
+import { decodeArguments, type Request, requestOf, summarize, unabridged } from "./decode";
 import { Outputs } from "./outputs";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -57,7 +57,7 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
 
     // Only the tool sees the secrets. Hooks, rules and the log keep the placeholders.
     const restored = yield* secrets.restore(args, accesses);
-    const preview = Effect.suspend(() => tool.preview?.(restored) ?? Effect.undefined);
+    const preview = Effect.suspend(() => tool.preview?.(restored) ?? Effect.succeed(unabridged(args)));
     const call: Call = {
       id: request.id,
       tool: tool.name,

@@ -28,6 +28,7 @@ export function runCommandTool(jobs: Jobs): Tool<Needs> {
       const { accessesOf } = yield* Effect.promise(() => import("../../services/permission/shell/accesses-of"));
       return accessesOf(command, yield* Project, { unsandboxed, powershell: shell === "PowerShell" });
     }),
+    preview: ({ command }) => Effect.succeed({ kind: "code", text: command, language: shell }),
     run: (args, call) => execute(jobs, args, call),
   });
 }
