@@ -14,7 +14,7 @@ import {
   type Line,
 } from "../services/context/spending";
 import { Project } from "../services/project/project";
-import { cacheLifetime, ratesOf } from "../services/provider/pricing";
+import { describeModel } from "../services/provider/model-data";
 import { Provider } from "../services/provider/provider";
 import { entriesOfTypes, localDate } from "../services/session/browse";
 import { listSessions } from "../services/session/locate";
@@ -40,11 +40,16 @@ export const cost = defineCommand({
 function sessionCost(session: SessionLog, model: Model): CommandResult {
   const entries = session.entries();
   const total = session.bill();
+  // Of an earlier model, only the data file's facts are at hand.
+  const modelOf = ({ provider, model: id }: UsageEntry): Model =>
+    id === model.model
+      ? model
+      : describeModel({ provider, model: id, protocol: model.protocol, baseUrl: "", apiKey: "" });
   const causes = billsByCause(entries);
   const turns = billsByTurn(entries);
-  const dearest = dearestResults(entries, ratesOf(model, 0, Date.now()), DEAREST);
+  const dearest = dearestResults(entries, modelOf, DEAREST);
   const caches = total.usage.cacheRead + total.usage.cacheWrite + total.usage.cacheWriteHour > 0;
-  const misses = caches ? cacheMisses(entries, cacheLifetime(model)) : [];
+  const misses = caches ? cacheMisses(entries, modelOf) : [];
 
   const resultRows = dearest.map((it) => [
     it.call,

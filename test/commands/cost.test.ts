@@ -42,6 +42,7 @@ test("/cost and /context explain a session, and the project's sum counts a fork'
     ["2. 再来一次", 1],
   ]);
   expect(dearest[0]).toMatchObject({ call: "read_file big.txt", requests: 3 });
+  expect(dearest[0].cost).toBeCloseTo((dearest[0].tokens * (10 + 1 + 1)) / 1e6, 9);
   expect(misses).toEqual([
     { request: 3, tokens: 9000, reason: "the provider lost an unchanged prefix" },
     { request: 5, tokens: 3000, reason: "compaction (manual)" },
@@ -71,9 +72,42 @@ test("a miss is put down to a switch, a rewind or a pause", () => {
     { type: "model" },
     request(23, "b"),
   ];
-  expect(cacheMisses(entries, 300_000).map(({ reason }) => reason)).toEqual([
+  expect(cacheMisses(entries, () => ({ model: "claude", baseUrl: "" }) as any).map(({ reason }) => reason)).toEqual([
     "the cache expired in 20 idle minutes",
     "rewind",
     "switch to b",
   ]);
+});
+
+test("the total counts two sub-agents and a summary, and a resume on another day extends the same prefix", async () => {
+  const paid = usage(1000, 0);
+  const delegate = (task: string) => call("agent", { role: "general", task }, paid);
+  await using world = await startWorld({
+    provider: { prices },
+    routes: ["Count A", "Count B"].map((when) => ({ when, script: [{ text: "A long count. ".repeat(200), ...paid }] })),
+    script: [
+      delegate("Count A"),
+      delegate("Count B"),
+      { text: "Counted.", ...paid },
+      { text: "Still.", ...paid },
+      { text: "## Done\nCounted.\n## Next\nNothing.", ...paid },
+    ],
+  });
+  // These zones are 26 hours apart, so never on the same date.
+  await world.run("Count", { env: { TZ: "Etc/GMT+12" } });
+  const before = world.requests.at(-1)!;
+  world.write({ "new.txt": "x" });
+  await world.run(["-c", "And now?"], { env: { TZ: "Etc/GMT-14" } });
+  const after = world.requests.at(-1)!;
+  expect(after.text).toStartWith(before.text);
+  expect(new Set(after.text.match(/\d{4}-\d\d-\d\d/g)).size).toBe(2);
+
+  await world.run(["-c", "/compact"]);
+  const { cost, data } = (await world.run(["-c", "--output", "json", "/cost"])).result;
+  expect(data.causes.map(({ label, bill }: any) => `${label} ${bill.requests}`)).toEqual([
+    "answers 4",
+    "sub-agents 2",
+    "summaries 1",
+  ]);
+  expect(cost).toBeCloseTo(7 * 0.02, 9);
 });

@@ -2,9 +2,10 @@ import { addToBill, type Bill, EMPTY_BILL, inputTokens } from "../../domain/bill
 import type { ResultEntry } from "../../domain/entries/messages";
 import type { UsageEntry } from "../../domain/entries/requests";
 import type { Entry } from "../../domain/entry";
+import type { Model } from "../../domain/model";
 import { oneLine } from "../../domain/plain-text";
 import { messageTokens } from "../../domain/tokens";
-import type { Rates } from "../provider/pricing";
+import { cacheLifetime, ratesOf } from "../provider/pricing";
 
 /** Caches work in blocks, and store nothing this small. */
 const LEAST_MISS = 1024;
@@ -41,7 +42,8 @@ export function billsByTurn(entries: readonly Entry[]): Line[] {
   return billsBy(turns.keys(), (request) => turns.get(request) ?? "");
 }
 
-const sendsHistory = (entry: Entry): entry is UsageEntry => entry.type === "usage" && !entry.task;
+/** The model that a request went to. */
+type ModelOf = (request: UsageEntry) => Model;
 
 export interface DearResult {
   readonly call: string;
@@ -52,31 +54,40 @@ export interface DearResult {
 }
 
 /** A result is paid for in full once, and from the cache in each later request until it is hidden. */
-export function dearestResults(entries: readonly Entry[], rates: Rates | undefined, most: number): DearResult[] {
+export function dearestResults(entries: readonly Entry[], modelOf: ModelOf, most: number): DearResult[] {
+  /** Each result in the context, with the number of the first request that carried it. */
   const carried = new Map<ResultEntry, number>();
+  /** For each request, what one new token cost, and what a cached one has cost in all requests so far. NaN is unknown. */
+  const sent: { readonly first: number; readonly cachedSoFar: number }[] = [];
   const results: DearResult[] = [];
-  let sent = 0;
   const drop = (which: (seq: number) => boolean): void => {
     for (const [result, since] of carried) {
       if (!which(result.seq)) continue;
       carried.delete(result);
-      const [tokens, requests] = [messageTokens(result), sent - since];
-      const cost = rates && tokens * (rates.cacheWrite + (requests - 1) * rates.cacheRead);
-      if (requests > 0) results.push({ call: oneLine(`${result.tool} ${result.summary}`, 50), tokens, requests, cost });
+      const [start, end] = [sent[since], sent.at(-1)];
+      if (!start || !end) continue;
+      const tokens = messageTokens(result);
+      const cost = tokens * (start.first + end.cachedSoFar - start.cachedSoFar);
+      const call = oneLine(`${result.tool} ${result.summary}`, 50);
+      results.push({ call, tokens, requests: sent.length - since, cost: Number.isNaN(cost) ? undefined : cost });
     }
   };
   for (const entry of entries) {
-    if (entry.type === "tool_result") carried.set(entry, sent);
-    else if (sendsHistory(entry)) sent++;
+    if (entry.type === "tool_result") carried.set(entry, sent.length);
     else if (entry.type === "rewind") drop((seq) => seq >= entry.to);
     else if (entry.type === "compaction") {
       const replaced = new Set(entry.replaced.map(({ seq }) => seq));
       drop((seq) => replaced.has(seq) || (entry.text !== undefined && seq < entry.keepFrom));
+    } else if (entry.type === "usage" && !entry.task) {
+      const rates = ratesOf(modelOf(entry), inputTokens(entry.usage), entry.time);
+      const cachedSoFar = (sent.at(-1)?.cachedSoFar ?? 0) + (rates?.cacheRead ?? 0);
+      sent.push({ first: rates?.cacheWrite ?? Number.NaN, cachedSoFar });
     }
   }
   drop(() => true);
-  const weight = ({ cost, tokens, requests }: DearResult): number => cost ?? tokens * requests;
-  return results.sort((a, b) => weight(b) - weight(a)).slice(0, most);
+  const dearer = (a: DearResult, b: DearResult): number =>
+    (b.cost ?? 0) - (a.cost ?? 0) || b.tokens * b.requests - a.tokens * a.requests;
+  return results.sort(dearer).slice(0, most);
 }
 
 export interface CacheMiss {
@@ -87,7 +98,7 @@ export interface CacheMiss {
   readonly reason: string;
 }
 
-export function cacheMisses(entries: readonly Entry[], lifetimeMs: number): CacheMiss[] {
+export function cacheMisses(entries: readonly Entry[], modelOf: ModelOf): CacheMiss[] {
   const misses: CacheMiss[] = [];
   let request = 0;
   let previous: UsageEntry | undefined;
@@ -103,7 +114,8 @@ export function cacheMisses(entries: readonly Entry[], lifetimeMs: number): Cach
     if (previous && tokens && tokens > Math.max(LEAST_MISS, inputTokens(previous.usage) / 50)) {
       const idle = entry.time - previous.time;
       const switched = previous.model !== entry.model || previous.provider !== entry.provider;
-      const expired = idle > lifetimeMs && `the cache expired in ${Math.round(idle / 60_000)} idle minutes`;
+      const expired =
+        idle > cacheLifetime(modelOf(entry)) && `the cache expired in ${Math.round(idle / 60_000)} idle minutes`;
       const reason = switched
         ? `switch to ${entry.model}`
         : (change ?? (expired || "the provider lost an unchanged prefix"));
