@@ -6,10 +6,15 @@ import { median } from "../race/harness/statistics";
 
 const RUNS = 15;
 const packages = join(import.meta.dir, "../../node_modules/@vscode");
-const RIPGREP = join(packages, readdirSync(packages).find((name) => name.startsWith("ripgrep-"))!, "bin/rg");
+const RIPGREP = join(
+  packages,
+  readdirSync(packages).find((name) => name.startsWith("ripgrep-"))!,
+  "bin/rg",
+);
 
 {
-  const text = (n: number) => `export const value${n} = ${n};\n${"// Some line of a usual length, and no more.\n".repeat(30)}`;
+  const text = (n: number) =>
+    `export const value${n} = ${n};\n${"// Some line of a usual length, and no more.\n".repeat(30)}`;
   const files = Object.fromEntries(Array.from({ length: 50_000 }, (_, n) => [`src/${n % 500}/file${n}.ts`, text(n)]));
   const cases = [
     ["search_code", { pattern: "value4\\d99 =" }, ["-n", "value4\\d99 ="]],
@@ -27,7 +32,11 @@ const RIPGREP = join(packages, readdirSync(packages).find((name) => name.startsW
       Bun.spawnSync([RIPGREP, ...bare, "."], { cwd: world.project });
       own.push(performance.now() - started);
       // The same call with the same result would stop the turn.
-      return done < RUNS ? call(tool, { pattern: tool === "find_files" ? `${"./".repeat(done)}**/${args.pattern}` : `(){${done}}${args.pattern}` }) : "Done.";
+      return done < RUNS
+        ? call(tool, {
+            pattern: tool === "find_files" ? `${"./".repeat(done)}**/${args.pattern}` : `(){${done}}${args.pattern}`,
+          })
+        : "Done.";
     };
     await world.run("Go");
     if (!world.results.at(-1)!.includes("src/")) throw new Error(world.results.at(-1));

@@ -41,6 +41,13 @@ export function parseFilter(filter = ""): Result.Result<Filter, ToolError> {
   return Result.fail(new ToolError({ code: "INVALID_ARGUMENTS", message }));
 }
 
+/** Each build target that shares a file repeats its messages, with type names that are qualified in its own way. */
+export function distinct(all: readonly Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ file, line, column, message }: Diagnostic): string =>
+    `${file}:${line}:${column} ${message.replace(/\b\w+::/g, "")}`;
+  return [...new Map(all.map((one) => [keyOf(one), one])).values()];
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { analyse } from "chardet";
 import iconv from "iconv-lite";
 import type { Decoded } from "./text-file";
@@ -14,6 +15,11 @@ export function decodeForeign(bytes: Buffer): Decoded | undefined {
     // Most programs that read such a file know only GBK, the older part of GB18030.
     .flatMap((match) => (match.name === "GB18030" ? [{ ...match, name: "GBK" }, match] : [match]));
 
+  // chardet names UTF-8 at all only when nearly every sequence is valid, which no other encoding is by chance.
+  if (ranked.some(({ name }) => name === "UTF-8") && !bytes.includes(0)) {
+    const damaged = decodeDamaged(bytes);
+    if (damaged.encoding.encode(damaged.text).equals(bytes)) return damaged;
+  }
   for (const { name, confidence } of [...ranked, { name: "ISO-8859-1", confidence: 0 }]) {
     if (!iconv.encodingExists(name)) continue;
     const text = iconv.decode(bytes, name, { stripBOM: false });
@@ -28,4 +34,24 @@ export function decodeForeign(bytes: Buffer): Decoded | undefined {
     return { text, encoding: { name, guessed, encode, holds } };
   }
   return undefined;
+}
+
+const STAND_IN = 0xf700;
+
+/** UTF-8 with a few stray bytes. Each of those is read as a private-use character, and written back as it was. */
+function decodeDamaged(bytes: Buffer): Decoded {
+  const text = bytes.toString("latin1").replace(/[\x80-\xff][\x80-\xbf]*/g, (run) => {
+    const own = Buffer.from(run, "latin1");
+    return isUtf8(own) ? own.toString() : Array.from(own, (byte) => String.fromCharCode(STAND_IN + byte)).join("");
+  });
+  const encode = (value: string): Buffer =>
+    Buffer.concat(
+      value
+        .split(/([\uf780-\uf7ff])/)
+        .map((part, at) => (at % 2 ? Buffer.of(part.charCodeAt(0) - STAND_IN) : Buffer.from(part))),
+    );
+  return {
+    text,
+    encoding: { name: "UTF-8 with stray bytes", guessed: false, encode, holds: (one) => one.isWellFormed() },
+  };
 }

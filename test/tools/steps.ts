@@ -25,4 +25,3 @@ export const TOOLCHAINS = {
   CARGO_NET_OFFLINE: "true",
   GOPROXY: "off",
 };
-

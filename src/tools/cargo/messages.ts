@@ -77,7 +77,9 @@ function advice(children: readonly Message[]): string | undefined {
     ({ level, message }) => level === "help" && !/^for further|^to override|^the following other/.test(message),
   );
   const code = help?.spans.length === 1 && help.spans[0]?.suggested_replacement?.trim();
-  return help && oneLine(code ? `${help.message}: \`${code}\`` : help.message, MAX_HELP);
+  return (
+    help && oneLine(code && !help.message.includes(code) ? `${help.message}: \`${code}\`` : help.message, MAX_HELP)
+  );
 }
 
 /** In the standard library or a dependency. A workspace's own files have relative names. */

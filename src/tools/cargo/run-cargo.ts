@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { Effect } from "effect";
-import { type Diagnostic, type Filter, isError } from "../../domain/diagnostics";
+import { type Diagnostic, distinct, type Filter, isError } from "../../domain/diagnostics";
 import { ToolError } from "../../domain/errors";
 import type { CallHandle, ToolOutput } from "../../domain/tool";
 import { Capture } from "../../host/capture";
@@ -44,7 +44,7 @@ export const runCargo = Effect.fnUntraced(function* (run: CargoRun, call: CallHa
       Effect.mapError(({ message }) => new ToolError({ code: "EXECUTION_ERROR", message })),
     );
 
-  const diagnostics = [...output.diagnostics.values()];
+  const diagnostics = distinct(output.diagnostics);
   const errors = diagnostics.filter(isError).length;
   // A broken manifest or build script fails with no diagnostic, and "0 errors" would be a lie.
   const isCounted = errors > 0 || output.built;
@@ -74,8 +74,7 @@ const adviseOnce = Session.useSync((session) => {
 class CargoOutput {
   readonly stdout = new Capture((bytes) => Buffer.from(bytes).toString());
   readonly stderr = new Capture((bytes) => Buffer.from(bytes).toString());
-  /** Each target that shares a file repeats its messages. */
-  readonly diagnostics = new Map<string, Diagnostic>();
+  readonly diagnostics: Diagnostic[] = [];
   built = false;
   private rest = Buffer.alloc(0);
 
@@ -105,6 +104,6 @@ class CargoOutput {
     const folder = dirname(record.manifest_path);
     const locate = (name: string): string => this.project.show(resolve(findUpward(folder, name) ?? folder, name));
     const diagnostic = diagnosticOf(record.message, locate);
-    if (diagnostic) this.diagnostics.set(JSON.stringify(diagnostic), diagnostic);
+    if (diagnostic) this.diagnostics.push(diagnostic);
   }
 }

@@ -8,7 +8,7 @@ const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 const bodyOf = (line: string): string => line.slice(indentOf(line).length);
 
 /** Finds whole lines that differ from `from` only in indentation, and indents `to` as the file does there. */
-export function matchesByLine(text: string, from: string, to: string): Replacement[] {
+export function matchesByLine(text: string, from: string, to: string, limit: number): Replacement[] {
   const takesLineEnd = from.endsWith("\n");
   const quoted = (takesLineEnd ? from.slice(0, -1) : from).split("\n");
   const wanted = quoted.map(bodyOf);
@@ -17,7 +17,13 @@ export function matchesByLine(text: string, from: string, to: string): Replaceme
   const bodies = lines.map(bodyOf);
 
   const found: Replacement[] = [];
-  for (let at = 0, start = 0; at + wanted.length <= lines.length; start += (lines[at++]?.length ?? 0) + 1) {
+  for (
+    let at = 0, start = 0;
+    at + wanted.length <= lines.length && found.length < limit;
+    start += (lines[at++]?.length ?? 0) + 1
+  ) {
+    // Under no limit all are replaced, so one that overlaps the last is of no use.
+    if (limit === Infinity && start < (found.at(-1)?.end ?? 0)) continue;
     if (!wanted.every((body, index) => body === bodies[at + index])) continue;
     const actual = lines.slice(at, at + wanted.length);
     const indented = reindent(quoted, actual, to);

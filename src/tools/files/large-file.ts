@@ -34,3 +34,15 @@ export const bytesFromLine = Effect.fnUntraced(function* (path: string, label: s
   const lineEnd = window.lastIndexOf(NEWLINE, whole - 2);
   return window.subarray(0, whole < window.length && lineEnd > 4 * PAGE_CHARACTERS ? lineEnd + 1 : whole);
 }, Effect.scoped);
+
+/** UTF-16 or UTF-32, whose lines cannot be found by looking for one byte. */
+export function isWide(path: string): Effect.Effect<boolean> {
+  return Effect.promise(async () =>
+    (
+      await Bun.file(path)
+        .slice(0, 1024)
+        .bytes()
+        .catch(() => Buffer.of())
+    ).includes(0),
+  );
+}

@@ -11,7 +11,7 @@ import { Project } from "../../services/project/project";
 import { SeenFiles } from "../../services/project/seen-files";
 import { Provider } from "../../services/provider/provider";
 import { Session } from "../../services/session/session";
-import { bytesFromLine } from "./large-file";
+import { bytesFromLine, isWide } from "./large-file";
 import { countLines, pageOf, skipLines } from "./page";
 import type { ReadArguments } from "./tools";
 
@@ -40,17 +40,18 @@ export const readFile = Effect.fnUntraced(function* ({ path: given, offset = 1, 
 
 const readLines = Effect.fnUntraced(function* ({ path, label, first, limit }: Request, stats: Stats) {
   const isSmall = stats.size <= SMALL_FILE_BYTES;
-  const bytes = yield* isSmall ? readBytes(path, label) : bytesFromLine(path, label, first);
+  const isWhole = isSmall || (yield* isWide(path));
+  const bytes = yield* isWhole ? readBytes(path, label) : bytesFromLine(path, label, first);
   const { text, encoding } = yield* decodeText(bytes, label);
-  const page = pageOf(isSmall ? text.slice(skipLines(text, first - 1)) : text, first, limit);
+  const page = pageOf(isWhole ? text.slice(skipLines(text, first - 1)) : text, first, limit);
   if (page.text === "" && first > 1) {
-    const message = `${label} has ${isSmall ? countLines(text) : `fewer than ${first}`} lines. Use a smaller offset.`;
+    const message = `${label} has ${isWhole ? countLines(text) : `fewer than ${first}`} lines. Use a smaller offset.`;
     return yield* new ToolError({ code: "INVALID_ARGUMENTS", message });
   }
 
   const version = versionOf(isSmall ? bytes : stats);
   yield* (yield* SeenFiles).record(path, version);
-  const size = (): string => (isSmall ? `${countLines(text)} lines` : sizeText(stats.size));
+  const size = (): string => (isWhole ? `${countLines(text)} lines` : sizeText(stats.size));
   const lines = [
     isInView((yield* Session).transcript().messages, label, version, page.text) ? UNCHANGED : page.text,
     page.next && `[${size()} in all; continue with offset=${page.next}]`,

@@ -33,14 +33,15 @@ export function replaceText(text: string, edit: Omit<EditArguments, "path">): Re
   if (from === to) return fail("INVALID_ARGUMENTS", "old_text and new_text are the same.");
 
   const exact = exactMatches(haystack, from, to, edit.replace_all ? from.length : 1);
-  const found = exact.length > 0 ? exact : matchesByLine(haystack, from, to);
+  const found =
+    exact.length > 0 ? exact : matchesByLine(haystack, from, to, edit.replace_all ? Infinity : MAX_LISTED + 1);
   if (found.length === 0) {
     const nearest = nearestText(withLf(text), from);
     return fail("MATCH_NOT_FOUND", `old_text is not in the file.${nearest ? " Nearest:" : " Read it again."}`, nearest);
   }
   if (found.length > 1 && !edit.replace_all) {
     const lines = found.slice(0, MAX_LISTED).map(({ start }) => haystack.slice(0, start).split("\n").length);
-    const where = `${found.length} times (lines ${lines.join(", ")}${found.length > MAX_LISTED ? ", …" : ""})`;
+    const where = `${found.length > MAX_LISTED ? "many" : found.length} times (lines ${lines.join(", ")}${found.length > MAX_LISTED ? ", …" : ""})`;
     return fail("MATCH_NOT_UNIQUE", `old_text occurs ${where}. Add lines around it, or set replace_all.`);
   }
 

@@ -4,7 +4,7 @@ import { Effect } from "effect";
 import { ToolError } from "../../domain/errors";
 import type { ToolOutput } from "../../domain/tool";
 import type { SpawnError } from "../../host/process";
-import { listFiles, ripgrep } from "../../host/ripgrep";
+import { ripgrep } from "../../host/ripgrep";
 import { attempt, requireFile } from "../../host/text-file";
 import { Config } from "../../services/config/config";
 import { Permission } from "../../services/permission/permission";
@@ -108,12 +108,25 @@ export const findFiles = Effect.fnUntraced(function* ({ pattern }: FindArguments
   const { max_results, ignore_dirs } = (yield* Config).settings.tools.search;
   const { folder, rest } = splitGlob(pattern);
   const start = project.show(project.resolve(folder));
-  const matches = globMatcher(rest);
-  const walk = { cwd: project.root, skip: ignore_dirs };
-  const listed = yield* Effect.mapError(listFiles(walk, [...prefilter(rest), ...startingAt(start)]), notStarted);
-  const files = listed.filter((file) => matches(within(start, file))).sort();
-  const lines = files.slice(0, max_results);
-  if (files.length > max_results) lines.push(`[${max_results} of ${files.length} files; narrow the pattern]`);
-  const result: ToolOutput = { output: lines.join("\n") || "No files.", metadata: { count: files.length } };
+  const narrow = prefilter(rest);
+  const matches = narrow.length > 0 && /^\*\*\/[^/]*$/.test(rest) ? undefined : globMatcher(rest);
+
+  // Only the first page is kept in order, since sorting every name would take longer than finding it.
+  let [first, last, count]: [string[], string | undefined, number] = [[], undefined, 0];
+  const args = ["--files", "--null", ...narrow, ...startingAt(start)];
+  yield* ripgrep({ cwd: project.root, skip: ignore_dirs }, args, "\0", (records) => {
+    for (const file of records.split("\0")) {
+      if (!file || (matches && !matches(within(start, file)))) continue;
+      count++;
+      if ((last !== undefined && file > last) || first.push(file) < 2 * max_results) continue;
+      first = first.sort().slice(0, max_results);
+      last = first.at(-1);
+    }
+    return true;
+  }).pipe(Effect.mapError(notStarted));
+
+  const lines = first.sort().slice(0, max_results);
+  if (count > max_results) lines.push(`[${max_results} of ${count} files; narrow the pattern]`);
+  const result: ToolOutput = { output: lines.join("\n") || "No files.", metadata: { count } };
   return result;
 });

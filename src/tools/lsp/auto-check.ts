@@ -9,6 +9,7 @@ import { fileVersion } from "../../host/file-version";
 import { readText } from "../../host/text-file";
 import { Config } from "../../services/config/config";
 import { Session } from "../../services/session/session";
+import type { Checked } from "./diagnose";
 import { awaitServer, claimServer, startedServer, type Workspace, workspaceFinder } from "./pool";
 
 /** The edits in one workspace whose effect the model has not been told. */
@@ -19,10 +20,7 @@ interface Batch {
   check?: { readonly fiber: Fiber.Fiber<Outcome>; readonly versions: string };
 }
 
-type Outcome = Result.Result<
-  { readonly all: Diagnostic[]; readonly added: Diagnostic[] },
-  { readonly message: string }
->;
+type Outcome = Result.Result<Checked, { readonly message: string }>;
 
 const MAX_LISTED = 20;
 /** More than the edits that can run at once. */
@@ -55,7 +53,7 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
     const work = Effect.gen(function* () {
       const server = yield* awaitServer(slot);
       const { checkEdits } = yield* Effect.promise(() => import("./diagnose"));
-      return yield* checkEdits(server, new Map(batch.edits), told.get(key) ?? []);
+      return yield* checkEdits(server, new Map(batch.edits), told.get(key));
     });
     const fiber = yield* Effect.forkIn(Effect.result(Effect.timeout(work, LATE_MS)), scope);
     batch.check = { fiber, versions: versionsOf(batch) };
@@ -66,10 +64,11 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
   function settle({ workspace: { key } }: Batch, outcome: Outcome): string | undefined {
     batches.delete(key);
     if (outcome._tag === "Failure") return undefined;
-    const { all, added } = outcome.success;
-    told.set(key, all);
+    const { added, known, isCompared } = outcome.success;
+    told.set(key, known);
+    const heading = isCompared ? "New errors" : "Errors, new or not";
     const more = added.length > MAX_LISTED ? `\n[${added.length - MAX_LISTED} more]` : "";
-    return added.length > 0 ? `${listDiagnostics(added.slice(0, MAX_LISTED))}${more}` : undefined;
+    return added.length > 0 ? `${heading}:\n${listDiagnostics(added.slice(0, MAX_LISTED))}${more}` : undefined;
   }
 
   const report = Effect.fnUntraced(function* (batch: Batch) {
@@ -79,7 +78,7 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
     if (!outcome) return "Diagnostics: unknown yet.";
     const errors = settle(batch, outcome);
     if (outcome._tag === "Failure") return `Diagnostics: unknown (${outcome.failure.message}).`;
-    return errors ? `New errors:\n${errors}` : "No new errors.";
+    return errors ?? "No new errors.";
   });
 
   return {
@@ -118,8 +117,7 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
         else if (exit?._tag === "Failure") batches.delete(batch.workspace.key);
         else if (exit) {
           const errors = settle(batch, exit.value);
-          if (errors)
-            session.post({ type: "note", kind: "diagnostics", text: `New errors after your edits:\n${errors}` });
+          if (errors) session.post({ type: "note", kind: "diagnostics", text: `Your edits were checked. ${errors}` });
         }
       }
     }),

@@ -1,6 +1,6 @@
 import { basename, dirname, join, parse } from "node:path";
 import { Effect } from "effect";
-import { type Diagnostic, introduced, isError } from "../../domain/diagnostics";
+import { type Diagnostic, distinct, introduced, isError } from "../../domain/diagnostics";
 import { namesIn } from "../../host/quiet-reads";
 import { ripgrep } from "../../host/ripgrep";
 import { Permission } from "../../services/permission/permission";
@@ -18,7 +18,7 @@ const FOLDER_ENTRY = /^(index|__init__|mod)$/;
 export const diagnosticsOf = Effect.fnUntraced(function* (found: Findings, server?: Server) {
   const project = yield* Project;
   const permission = yield* Permission;
-  return [...found].flatMap(([path, list]) => {
+  const all = [...found].flatMap(([path, list]) => {
     if (list.length === 0 || !permission.mayReveal(path)) return [];
     const lines = server?.documents.open.get(path)?.text.split("\n");
     return list
@@ -33,20 +33,35 @@ export const diagnosticsOf = Effect.fnUntraced(function* (found: Findings, serve
         source: lines?.[start.line]?.trim(),
       }));
   });
+  return distinct(all);
 });
 
-/** Asks anew, whatever was said before: something that we do not watch may have changed. */
 export function diagnose(server: Server, paths: readonly string[], found: Findings) {
   const { documents, collector } = server;
-  const fresh = Effect.suspend(() => (documents.generation++, documents.show(paths)));
-  return server.use(Effect.flatMap(fresh, (shown) => collector.collect(shown, found)));
+
+  return server.use(
+    Effect.gen(function* () {
+      // Asked anew, whatever was said before: something that we do not watch may have changed.
+      documents.generation++;
+      yield* collector.collect(yield* documents.show(paths), found);
+      if (server.checksAll) server.lastErrors = (yield* diagnosticsOf(found, server)).filter(isError);
+    }),
+  );
+}
+
+export interface Checked {
+  readonly added: readonly Diagnostic[];
+  /** What the next check is to be compared with. */
+  readonly known: readonly Diagnostic[];
+  /** False when nothing is known of the time before the edits, so that `added` may hold older errors. */
+  readonly isCompared: boolean;
 }
 
 /**
  * The errors that edits have caused, in the edited files and those that seem to use them. `edits` has each file's text
  * from before, which the server is shown first. One that checks only the disk is compared with `told` instead.
  */
-export function checkEdits(server: Server, edits: ReadonlyMap<string, string>, told: readonly Diagnostic[]) {
+export function checkEdits(server: Server, edits: ReadonlyMap<string, string>, told?: readonly Diagnostic[]) {
   const errorsIn = Effect.fnUntraced(function* (paths: readonly string[], overlay?: ReadonlyMap<string, string>) {
     const found: Findings = new Map();
     const shown = yield* server.documents.show(paths, overlay);
@@ -58,9 +73,13 @@ export function checkEdits(server: Server, edits: ReadonlyMap<string, string>, t
     Effect.gen(function* () {
       const edited = [...edits.keys()];
       const paths = server.checksAll ? edited : [...edited, ...(yield* dependentsOf(server, edited))];
-      const before = server.checksAll ? told : yield* errorsIn(paths, edits);
+      const before = server.checksAll ? (told ?? server.lastErrors) : yield* errorsIn(paths, edits);
       const all = yield* errorsIn(paths);
-      return { all, added: introduced(before, all) };
+      const added = introduced(before ?? [], all);
+      // A new error stops the compiler short of the old ones elsewhere, which are not new when they come back.
+      const hidden = added.length > 0 ? introduced(all, before ?? []) : [];
+      const checked: Checked = { added, known: [...all, ...hidden], isCompared: before !== undefined };
+      return checked;
     }),
   );
 }

@@ -32,8 +32,9 @@ export const getDiagnostics = Effect.fnUntraced(function* (args: { readonly path
   }
   const left = sources.reduce((sum, { paths }) => sum + paths.length, 0) - checked;
   const unknown = `[unknown for ${counted(left, "more file")}: ${reasons.join(". ") || "give a narrower path"}]`;
+  const caveat = left > 0 ? `\n${unknown}` : reasons.map((reason) => `\n[${reason}]`).join("");
   const text = filter(answers.flatMap(({ diagnostics }) => diagnostics));
-  const result: ToolOutput = { output: left > 0 ? `${text}\n${unknown}` : text, metadata: { checked } };
+  const result: ToolOutput = { output: text + caveat, metadata: { checked } };
   return result;
 });
 
@@ -51,6 +52,6 @@ const ask = Effect.fnUntraced(function* ({ workspace, paths }: Sources, target: 
   if (asked._tag === "Failure") return { diagnostics, checked: wanted.size, reason: asked.failure.message };
   // An error elsewhere can stop the compiler before it gets to these files.
   const elsewhere = (yield* diagnosticsOf(found)).find((one) => isError(one) && !diagnostics.some(isError));
-  if (elsewhere) return { diagnostics, checked: 0, reason: `The build fails in ${elsewhere.file}` };
-  return { diagnostics, checked: isWhole ? paths.length : wanted.size, reason: undefined };
+  const reason = elsewhere && `the build fails in ${elsewhere.file}, which can hide errors here`;
+  return { diagnostics, checked: isWhole ? paths.length : wanted.size, reason };
 });

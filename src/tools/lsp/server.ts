@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import { Effect, Semaphore } from "effect";
 import type * as Lsp from "vscode-languageserver-protocol";
+import type { Diagnostic } from "../../domain/diagnostics";
 import type { Walk } from "../../host/ripgrep";
 import { Launcher } from "../../services/launcher/launcher";
 import { Connection } from "./connection";
 import { Documents, uriOf } from "./documents";
-import { type Collector, collectorFor, Heard } from "./freshness";
+import { type Collector, collectorFor, listenForPushes } from "./freshness";
+import { rustCollector } from "./rust-analyzer";
 import { serverError } from "./server-error";
 import type { Program, ServerSpec } from "./servers";
 
@@ -17,6 +19,8 @@ export interface Server {
   readonly collector: Collector;
   /** Each check covers the whole workspace, as it is on disk. */
   readonly checksAll: boolean;
+  /** With `checksAll`, the errors that the latest `get_diagnostics` found. */
+  lastErrors?: readonly Diagnostic[];
   /** Runs one use at a time, with the server told of all that has changed on disk. */
   use<A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>;
 }
@@ -52,10 +56,10 @@ export const startServer = Effect.fnUntraced(function* (spec: ServerSpec, progra
   yield* Effect.addFinalizer(() => Effect.sync(() => connection.end()));
   yield* Effect.forkScoped(Effect.map(child.exited, (code) => connection.end(code)));
   const documents = new Documents(connection, spec, walk);
-  const heard = new Heard(connection, documents);
+  const pushes = listenForPushes(connection, documents);
   yield* documents.rescan();
 
-  const { capabilities } = yield* connection.request<Lsp.InitializeResult>("initialize", {
+  const { capabilities, serverInfo } = yield* connection.request<Lsp.InitializeResult>("initialize", {
     // In a sandbox it could not see our process, and would take us for dead.
     processId: null,
     rootUri: uriOf(walk.cwd),
@@ -63,21 +67,23 @@ export const startServer = Effect.fnUntraced(function* (spec: ServerSpec, progra
     capabilities: CAPABILITIES,
     initializationOptions: options,
   } satisfies Lsp.InitializeParams);
+  const checksAll = serverInfo?.name === "rust-analyzer";
+  const freshness = program.freshness ?? (capabilities.diagnosticProvider ? "pull" : "push");
+  const collector = checksAll
+    ? yield* rustCollector(connection, pushes, walk.cwd)
+    : collectorFor(freshness, connection, documents, pushes);
   connection.notify("initialized", {});
   const shutDown = Effect.map(connection.request("shutdown"), () => connection.notify("exit"));
   yield* Effect.addFinalizer(() => Effect.ignore(Effect.timeout(Effect.interruptible(shutDown), SHUTDOWN_MS)));
 
-  const freshness = program.freshness ?? (capabilities.diagnosticProvider ? "pull" : "push");
-  const collector = collectorFor(freshness, connection, documents, heard);
-  // A workspace that failed to load is reported by each use of it.
-  yield* Effect.ignore(collector.loaded);
+  yield* collector.loaded;
   const turn = Semaphore.makeUnsafe(1);
   const server: Server = {
     spec,
     connection,
     documents,
     collector,
-    checksAll: freshness === "cargo",
+    checksAll,
     use: (work) => turn.withPermit(Effect.andThen(documents.rescan(), work)),
   };
   return server;

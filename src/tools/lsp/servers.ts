@@ -7,7 +7,7 @@ import type { Settings } from "../../services/config/settings";
 import { EXTENSIONS } from "../../services/project/languages";
 
 /** How a server tells that its diagnostics are those of the present text. See `freshness.ts`. */
-export type Freshness = "cargo" | "pull" | "tsserver" | "push";
+export type Freshness = "pull" | "tsserver" | "push";
 
 export interface Program {
   readonly argv: readonly string[];
@@ -77,7 +77,7 @@ const BUILT_IN: readonly ServerSpec[] = [
     extensions: EXTENSIONS.rust,
     markers: ["Cargo.toml", ".rust-analyzer.toml"],
     install: "rustup component add rust-analyzer",
-    programs: (root) => named(["rust-analyzer"], root, { freshness: "cargo", options: rustOptions(root) }),
+    programs: (root) => named(["rust-analyzer"], root, { options: { ...rustOptions(root), checkOnSave: true } }),
   },
   {
     id: "go",
@@ -142,8 +142,7 @@ export function specFor(path: string, configured: Settings["language_servers"]):
     const { command, args, options, enabled, extensions = base?.extensions ?? [] } = settings.get(id) ?? {};
     if (enabled === false || !extensions.some((extension) => name.endsWith(extension.toLowerCase()))) continue;
     const programs = (root: string): Program[] => {
-      const freshness = id === "rust" ? "cargo" : undefined;
-      const found = command ? named([command], root, { freshness }) : (base?.programs(root) ?? []);
+      const found = command ? named([command], root) : (base?.programs(root) ?? []);
       return found.map(({ argv, ...rest }) => ({
         ...rest,
         argv: args ? [...argv.slice(0, 1), ...args] : argv,

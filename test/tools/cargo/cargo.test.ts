@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { checkArguments } from "../../../src/tools/cargo/arguments";
 import { call } from "../../support";
-import { edit,  TOOLCHAINS, use, worldOf } from "../steps";
+import { edit, TOOLCHAINS, use, worldOf } from "../steps";
 import { testWith } from "../test-with";
 
 const withCargo = testWith("cargo", "--version");

@@ -104,3 +104,29 @@ test("edits to one file in one step all land, in order", async () => {
   await world.run("Go");
   expect(world.read("a.txt")).toBe("both");
 });
+
+test("a UTF-8 file with a stray byte is read as UTF-8, and keeps that byte", async () => {
+  const withStray = (text: string) => Buffer.concat([Buffer.from(text), Buffer.of(0xe9), Buffer.from(" end\n")]);
+  const text = "// 库存管理系统,初始化的时候要先读取所有商品的数量\n";
+  await using world = await worldOf([edit("a.c", "商品", "🙂")], { files: { "a.c": withStray(text) } });
+  await world.run("Go");
+  expect(world.bytes("a.c")).toEqual(withStray(text.replace("商品", "🙂")));
+});
+
+test("a hook that reformats a file does not block the next write", async () => {
+  const hooks = [{ event: "post_tool_use", action: { type: "command", command: "echo '// formatted' >> a.txt" } }];
+  const homeFiles = { ".bettercode/hooks.yaml": { hooks } };
+  await using world = await worldOf([write("a.txt", "1\n"), write("a.txt", "2\n")], { homeFiles });
+  await world.run("Go");
+  expect(world.results).toEqual(["Created", "Wrote"].map((verb) => `${verb} a.txt\nA hook then changed the file.`));
+});
+
+test("an agent cannot write over what another has changed since it read the file", async () => {
+  const delegate = call("agent", { type: "defined", role: "general", task: "Change the second line" });
+  const routes = [{ when: "Change the second line", script: [edit("a.txt", "2", "two"), "Changed."] }];
+  const steps = [read("a.txt"), delegate, write("a.txt", "one\n2\n"), edit("a.txt", "1", "one")];
+  await using world = await worldOf(steps, { routes, files: { "a.txt": "1\n2\n" } });
+  await world.run("Go");
+  expect(world.results[2]).toStartWith("FILE_CHANGED");
+  expect(world.read("a.txt")).toBe("one\ntwo\n");
+});

@@ -16,14 +16,22 @@ test("pages join up, and none is cut by the pipeline", async () => {
 });
 
 test("a file too large to hold is read in pages", async () => {
-  const files = { "big.log": lines(800_000, "好的"), "one.js": "好".repeat(3_000_000) };
+  const files = {
+    "big.log": lines(800_000, "好的"),
+    "one.js": "好".repeat(3_000_000),
+    "wide.log": Buffer.from(`\ufeff${lines(500_000, "上")}`, "utf16le"),
+  };
   const steps = [read("big.log", { offset: 700_000, limit: 2 }), read("big.log", { offset: 800_000 }), read("one.js")];
-  await using world = await worldOf([...steps, read("big.log", { offset: 800_001 })], { files });
+  await using world = await worldOf(
+    [...steps, read("big.log", { offset: 800_001 }), read("wide.log", { offset: 500_000 })],
+    { files },
+  );
   await world.run("Go");
   expect(world.results[0]).toBe("700000\t好的 700000\n700001\t好的 700001\n[11MB in all; continue with offset=700002]");
   expect(world.results[1]).toBe("800000\t好的 800000");
   expect(world.results[2]).toMatch(/^1\t好+\n\[the rest of this line is cut\]$/);
   expect(world.results[3]).toContain("fewer than 800001 lines");
+  expect(world.results[4]).toStartWith("500000\t上 500000");
 });
 
 test("lines that the model still has cost one line, until the file changes", async () => {

@@ -68,7 +68,7 @@ test("the edit that starts a server does not wait, and its errors come with a la
   );
   await world.run(["--trust", "Go"]);
   expect(world.results[0]).toBe("Edited a.toy\nDiagnostics: unknown yet.");
-  expect(world.requests.at(-1)!.text.match(/New errors after your edits:\na\.toy\n2:1/g)).toHaveLength(1);
+  expect(world.requests.at(-1)!.text.match(/Your edits were checked. New errors:\na\.toy\n2:1/g)).toHaveLength(1);
 });
 
 test("late errors that a command has mended meanwhile are dropped", async () => {

@@ -3,8 +3,10 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../../scripts/executable";
 import { call } from "../../support";
-import { edit,  TOOLCHAINS, use, worldOf } from "../steps";
+import { edit, TOOLCHAINS, use, worldOf } from "../steps";
 import { testWith } from "../test-with";
+
+const config = { tools: { diagnostics: { wait_ms: 60_000 } } };
 
 const typescript = {
   files: {
@@ -95,7 +97,6 @@ for (const { name, probe, files, library, user, signature, old, compiler } of PR
         call("run_command", { command: `perl -pi -e 's/total/other/' ${library}` }),
         use("get_diagnostics", { path: user, filter: "length" }),
       ];
-      const config = { tools: { diagnostics: { wait_ms: 60_000 } } };
       await using world = await worldOf(steps, { files, config, env: TOOLCHAINS });
       if (compiler) {
         mkdirSync(world.path("node_modules"));
@@ -137,7 +138,41 @@ testWith(...rust.probe)(
     });
     await world.run(["--trust", "Go"]);
     expect(world.results[0]).toContain("Diagnostics are unknown. no crate includes");
-    expect(world.results[2]).toMatch(/Diagnostics are unknown.*load/);
+    expect(world.results[2]).toStartWith("SERVER_UNAVAILABLE: Diagnostics are unknown");
+  },
+  120_000,
+);
+
+testWith(...rust.probe)(
+  "rust-analyzer: an old error that a new one hid for a while is not new",
+  async () => {
+    const [good, bad] = rust.signature;
+    const steps = [
+      use("get_diagnostics", { path: "src" }),
+      edit(rust.library, good, bad),
+      edit(rust.library, bad, good),
+    ];
+    const files = { ...rust.files, "benches/old.rs": "fn main() { gone() }\n" };
+    await using world = await worldOf(steps, { files, config, env: TOOLCHAINS });
+    await world.run(["--trust", "Go"]);
+    expect(world.results[0]).toEndWith("[the build fails in benches/old.rs, which can hide errors here]");
+    expect(world.results[2]).toEndWith("No new errors.");
+  },
+  120_000,
+);
+
+testWith(...rust.probe).each([
+  ["build script", { "build.rs": "fn main() { panic!() }" }],
+  ["dependency", { "Cargo.toml": `${rust.files["Cargo.toml"]}[dependencies]\nnever-downloaded = "1"` }],
+])(
+  "rust-analyzer: a failing %s is never clean",
+  async (_, files) => {
+    await using world = await worldOf([use("get_diagnostics")], {
+      files: { ...rust.files, ...files },
+      env: TOOLCHAINS,
+    });
+    await world.run(["--trust", "Go"]);
+    expect(world.results[0]).toContain("Diagnostics are unknown. cargo check fails: error");
   },
   120_000,
 );
