@@ -80,6 +80,7 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
   const readOfUser = rememberParsed(project, kind.folder, read, lasts);
   const readOfProject = rememberParsed(project, `${kind.folder}-${project.key}`, read, lasts);
 
+  // @effect-diagnostics-next-line returnEffectInGen:off
   return Effect.gen(function* (): Effect.fn.Return<Definitions<T>> {
     const usable = new Map<string, T>();
     const broken = new Map<string, string>();

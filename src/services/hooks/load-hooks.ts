@@ -66,16 +66,17 @@ export const loadHooks = Effect.fnUntraced(function* (file: HooksFile): Effect.f
   const document = yield* readDocument(file.path);
   if (!document) return [];
   const { hooks: rules = [] } = yield* decodeDocument(document, HooksFile);
-  const hooks: Hook[] = [];
-  for (const [index, rule] of rules.entries()) {
-    try {
-      hooks.push(compile(rule, `${file.shown}#${index + 1}`, file.inProject));
-    } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      return yield* refuseAt(document, ["hooks", index, ...error.keys], error.message);
-    }
-  }
-  return hooks;
+  return yield* Effect.forEach(rules, (rule, index) =>
+    Effect.suspend(() => {
+      try {
+        return Effect.succeed(compile(rule, `${file.shown}#${index + 1}`, file.inProject));
+      } catch (error) {
+        return error instanceof Fault
+          ? refuseAt(document, ["hooks", index, ...error.keys], error.message)
+          : Effect.die(error);
+      }
+    }),
+  );
 });
 
 function compile(rule: Rule, id: string, inProject: boolean): Hook {

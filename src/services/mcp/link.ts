@@ -93,7 +93,11 @@ export function openLink(
     );
   });
   if (address.transport === "http") return attempt("auto");
-  return Effect.catch(attempt("legacy"), (error) => (error.kind === "refused" ? attempt("auto") : Effect.fail(error)));
+  return Effect.catchIf(
+    attempt("legacy"),
+    ({ kind }) => kind === "refused",
+    () => attempt("auto"),
+  );
 }
 
 const connect = Effect.fnUntraced(function* (

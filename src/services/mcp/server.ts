@@ -53,6 +53,7 @@ export const makeServer = Effect.fnUntraced(function* (config: ServerConfig) {
   const events = yield* Events;
   const trust = yield* Trust;
   const scope = yield* Effect.scope;
+  const fork = Effect.runForkWith(yield* Effect.context());
   const { name, address, timeoutMs = DEFAULT_TIMEOUT_MS } = config;
   const listing = Semaphore.makeUnsafe(1);
   let status: ServerStatus = { state: "connecting", offer: NOTHING };
@@ -103,7 +104,7 @@ export const makeServer = Effect.fnUntraced(function* (config: ServerConfig) {
       const ready = Deferred.makeUnsafe<Link, ToolError>();
       // Not at once: calls that were sent on the old connection may yet learn that they too can be sent again.
       const life = Effect.ensuring(live(ready), previous ? Fiber.interrupt(previous.fiber) : Effect.void);
-      return (attempt = { ready, fiber: Fiber.runIn(Effect.runFork(life), scope) });
+      return (attempt = { ready, fiber: Fiber.runIn(fork(life), scope) });
     });
 
   const connected = Effect.gen(function* () {

@@ -78,7 +78,7 @@ function failure(message: string, output?: string): ToolError {
 }
 
 function outputOf({ code, stdout, stderr, truncated }: Finished): Effect.Effect<ToolOutput, ToolError> {
-  const answer = Result.getOrUndefined(Schema.decodeUnknownResult(Answer)(stdout));
+  const answer = Result.getOrUndefined(Schema.decodeResult(Answer)(stdout));
   if (answer?.ok === false) return Effect.fail(failure(answer.error?.message ?? "The script failed.", answer.output));
   const printed = `${stdout.slice(0, 500)}\n${stderr.slice(-STDERR_SHOWN)}`.trim();
   if (code !== 0) return Effect.fail(failure(`The script exited with code ${code}.`, printed));
