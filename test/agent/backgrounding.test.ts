@@ -37,13 +37,13 @@ test("Ctrl+B moves a sub-agent and a command to the background, and each result 
 
   gate.resolve("Eleven sheep");
   await terminal.waitFor("sa-1 completed");
-  await Bun.$`echo command-output > gate`.cwd(world.project);
+  await Bun.$`echo > gate`.cwd(world.project);
   await terminal.waitFor(/job 1.*exit 0/i);
   expect(world.requests).toHaveLength(5);
   await say(terminal, "And now", "Got them.");
   await say(terminal, "Anything else", "Nothing new.");
   const { text } = world.requests.at(-1);
-  expect([count(text, "Eleven sheep"), count(text, "command-output")]).toEqual([1, 1]);
+  expect([count(text, "Eleven sheep"), count(text, "ended: exit 0")]).toEqual([1, 1]);
   expect(world.requests.filter(isChild)).toHaveLength(1);
 });
 

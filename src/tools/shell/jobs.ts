@@ -46,8 +46,9 @@ export const adopt = Effect.fnUntraced(function* (jobs: Jobs, work: Work): Effec
     yield* Scope.close(work.scope, Exit.void);
     if (job.state === "stopped") return;
     job.state = code;
-    job.news = { type: "note", kind: "job", text: `Job ${job.id} (${oneLine(work.command, 60)}) ended: exit ${code}.` };
-    session.post(job.news);
+    const text = `Job ${job.id} (${oneLine(work.command, 60)}) ended: exit ${code}.`;
+    session.post((job.news = { type: "note", kind: "job", text }));
+    if (!session.child) session.signal({ type: "notice", level: "info", text });
   });
   const watcher = yield* Effect.forkIn(watch, jobs.scope);
   const job: Job = { ...work, id: ++jobs.started, state: "running", ended: Effect.asVoid(Fiber.await(watcher)) };

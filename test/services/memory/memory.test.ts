@@ -14,7 +14,7 @@ const archived = (world: World) =>
 
 async function chat(world: World, text: string) {
   const terminal = world.terminal([], { env: { TERM: "dumb" } });
-  await terminal.waitFor("> ");
+  await terminal.waitFor(/>\s*$/);
   terminal.type(`${text}\r`);
   return terminal;
 }
