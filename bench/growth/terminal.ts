@@ -4,6 +4,8 @@ import { row } from "../budget";
 import { median } from "../race/harness/statistics";
 import { Terminal } from "../race/harness/terminal";
 
+const FRAME_END = "\x1b[?2026l";
+
 /** The interface on a pty that emulates nothing, so that the times are the program's own. */
 async function open(world: World) {
   const terminal = new Terminal();
@@ -12,7 +14,7 @@ async function open(world: World) {
   await terminal.shown("200K");
   await Bun.sleep(500);
   return {
-    shown: (mark: string) => terminal.shown(mark),
+    frames: () => terminal.output.split(FRAME_END).length - 1,
     /** Milliseconds from writing `keys` until `mark` is drawn. */
     async time(keys: string, mark: string): Promise<number> {
       terminal.output = "";
@@ -46,6 +48,9 @@ const answer = (number: number): string =>
     }
     stops.push(await terminal.time("\x1b", "Interrupted"));
   }
+  await terminal.time("\x15go\r", "Writing");
+  await Bun.sleep(2000);
+  row("time from frame to frame while a reply streams, mean", 2000 / terminal.frames(), 50, "ms");
   row("key to echo while a reply streams, median", median(echoes), 16, "ms");
   row("Esc to a usable prompt, median", median(stops), 50, "ms");
 }
@@ -69,7 +74,8 @@ const answer = (number: number): string =>
   }
   const ratio = median(times.slice(-100)) / median(times.slice(0, 100));
   row("2,000 messages with code: time to draw the last 100 over the first 100", ratio, 1.25, "times");
-  row("2,000 messages with code: RSS", terminal.residentMb(), 130, "MB");
+  await Bun.sleep(1500);
+  row("2,000 messages with code: RSS at the prompt that follows", terminal.residentMb(), 130, "MB");
 }
 
 {
@@ -78,7 +84,7 @@ const answer = (number: number): string =>
   await using terminal = await open(world);
   await terminal.time("@", "packages/");
   const keys: number[] = [];
-  for (const key of "pmscomponent4999") keys.push(await terminal.time(key, "\x1b[?2026l"));
+  for (const key of "pmscomponent4999") keys.push(await terminal.time(key, FRAME_END));
   row("@ completion in 50,000 files, slowest key", Math.max(...keys), 30, "ms");
   await terminal.time("\x15", "Ask");
   const paste = `${"x".repeat(99)}\n`.repeat(10_000);

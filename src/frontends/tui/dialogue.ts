@@ -14,7 +14,7 @@ export interface Dialogue {
   /** SIGINT. */
   interrupted(): void;
   /** Ends the user's commands and the turn, while the app still runs. */
-  stop(): Effect.Effect<void>;
+  readonly stop: Effect.Effect<void>;
   /** Gives the terminal back. */
   close(): Promise<void>;
 }

@@ -23,7 +23,6 @@ import { appearanceOf } from "./theme";
 const STREAMED = new Set<AgentEvent["type"]>(["text_delta", "reasoning_delta", "tool_progress"]);
 /** After a turn this long, the user may be looking elsewhere. */
 const LONG_TURN_MS = 20_000;
-const SETTLE_MS = 300;
 const MAX_LISTED_FILES = 200_000;
 
 /** The full interface: it holds the view state, and turns keys into requests to the app. */
@@ -85,6 +84,7 @@ export class Interface implements Dialogue {
 
   private readonly handover = new Handover(this.painter, (text) => this.emit({ type: "notice", level: "error", text }));
 
+  readonly stop = this.outbox.stop;
   readonly prompter = this.dialogs.prompter();
 
   constructor(private readonly finish: Finish) {}
@@ -103,13 +103,7 @@ export class Interface implements Dialogue {
     this.started.resolve(app);
     this.history.open(app.project);
     this.outbox.start(app, commands);
-    // Otherwise the runtime collects what starting up left behind bit by bit, through the first idle seconds.
-    setTimeout(() => Bun.gc(true), SETTLE_MS);
     this.changed();
-  }
-
-  stop(): Effect.Effect<void> {
-    return this.outbox.stop;
   }
 
   close(): Promise<void> {

@@ -81,10 +81,10 @@ export class LineDialogue implements Dialogue {
     else this.finish();
   }
 
-  stop(): Effect.Effect<void> {
+  readonly stop = Effect.suspend(() => {
     this.app = undefined;
     return this.outbox.stop;
-  }
+  });
 
   async close(): Promise<void> {}
 

@@ -1,6 +1,8 @@
 import { Cause, Effect, Fiber } from "effect";
 import type { App } from "../../app";
 import { type CommandResult, isCommandLine } from "../../commands/command";
+import type { UserEntry } from "../../domain/entries/messages";
+import type { Draft } from "../../domain/entry";
 import { messageOf, type UserError } from "../../domain/errors";
 import type { Submission } from "./composer";
 
@@ -99,15 +101,16 @@ export class Outbox {
 
       taken();
       this.host.result(result);
-      if (!result.send) return;
-      this.sent.push(result.send.text);
-      // A turn that fails leaves the messages that were to steer it.
-      const leftOver = Effect.suspend(() =>
-        app.status().busy || this.sent.length === 0 ? Effect.void : this.takeBack([]),
-      );
-      Effect.runFork(
-        Effect.andThen(app.send(result.send), leftOver).pipe(Effect.ensuring(Effect.sync(() => this.host.changed()))),
-      );
+      if (result.send) this.send(app, result.send);
     });
+  }
+
+  private send(app: App, message: Draft<UserEntry>): void {
+    this.sent.push(message.text);
+    // A turn that fails leaves behind the messages that were to steer it.
+    const leftOver = Effect.suspend(() =>
+      app.status().busy || this.sent.length === 0 ? Effect.void : this.takeBack([]),
+    );
+    Effect.runFork(Effect.andThen(app.send(message), leftOver)).addObserver(() => this.host.changed());
   }
 }

@@ -18,6 +18,7 @@ export interface Subject {
 const FRAME_MS = 40;
 /** Dragging a window's edge sends many sizes. */
 const RESIZE_MS = 80;
+const SETTLE_MS = 500;
 const MAX_REDRAWN_ROWS = 5000;
 
 /** Keeps the screen in step with a view. It runs no timer unless something moves. */
@@ -29,6 +30,7 @@ export class Painter {
   private printed = 0;
   private revision = 0;
   private isTorn = false;
+  private hasGarbage = true;
   private paintedAt = 0;
   private due = Infinity;
   private timer: Timer | undefined;
@@ -127,6 +129,14 @@ export class Painter {
     this.window = area;
     screen.show(area, finished);
     if (view.motion && !view.dialog && (activity || view.running)) this.at(this.paintedAt + SPINNER_MS);
+    else if (!activity && this.hasGarbage) this.timer = setTimeout(() => this.collect(), SETTLE_MS);
+    this.hasGarbage ||= activity !== undefined || finished.length > 0;
+  }
+
+  /** Once, in the first pause after work. The runtime would do it bit by bit, through many idle seconds. */
+  private collect(): void {
+    this.hasGarbage = false;
+    Bun.gc(true);
   }
 }
 

@@ -34,7 +34,7 @@ export async function runInteractive(flags: Flags): Promise<number> {
     const app = yield* startApp({ flags, kind: "dialogue", events: dialogue, prompter: dialogue.prompter });
     const isUsed = (): boolean => app.entries().some(({ type }) => type === "user");
     yield* Effect.addFinalizer(() =>
-      Effect.map(dialogue.stop(), () => (resumable = isUsed() ? app.status().session : undefined)),
+      Effect.map(dialogue.stop, () => (resumable = isUsed() ? app.status().session : undefined)),
     );
     const panel = flags.resume === undefined && !isUsed() && recentPanel(app);
     if (panel) dialogue.emit({ type: "panel", panel });

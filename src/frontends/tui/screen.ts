@@ -76,6 +76,8 @@ export class Screen {
       exitOnCtrlC: false,
       exitSignals: [],
       clearOnShutdown: false,
+      // Our lines are measured by grapheme. Under tmux OpenTUI would count an emoji by its parts, and overwrite text.
+      environment: { OPENTUI_FORCE_UNICODE: "1" },
       // Frames are paced by their callers.
       maxFps: 1000,
     });

@@ -63,6 +63,15 @@ describe.concurrent("approvals", () => {
     expect(world.exists("f0")).toBe(false);
   });
 
+  test("arguments that the summary cuts are shown whole", async () => {
+    const fetchIt = () => call("web_fetch", { url: `${world.server.url}/${"a".repeat(150)}?sends=this` });
+    await using world = await startWorld({ script: [fetchIt] });
+    const terminal = await openTerminal(world, [], { cols: 200 });
+    terminal.type("go\r");
+    await terminal.waitFor("Allow once");
+    expect(terminal.screen()).toContain("?sends=this");
+  });
+
   test("Shift+Tab changes the mode, also during a turn", async () => {
     const gate = Promise.withResolvers<void>();
     await using world = await startWorld({ script: [() => gate.promise.then(() => write("a.txt")), "Done."] });

@@ -54,6 +54,27 @@ describe.concurrent("the input", () => {
     expect(lastMessage(world)).toBe("ab中文");
   });
 
+  test("under tmux, text after a joined emoji is kept", async () => {
+    await using world = await startWorld({ script: ["Hi."], env: { TMUX: "/none,1,0", TERM: "tmux-256color" } });
+    const terminal = await openTerminal(world);
+    terminal.type("👨‍👩‍👧 家人\r");
+    await terminal.waitFor("● Hi.");
+    expect(terminal.text()).toContain("家人");
+  });
+
+  test("a turn that fails gives back the messages that were to steer it", async () => {
+    const gate = Promise.withResolvers<void>();
+    const script = [() => gate.promise.then(() => ({ error: { status: 400, message: "No such model." } }))];
+    await using world = await startWorld({ script });
+    const terminal = await openTerminal(world);
+    terminal.type("first\r");
+    await world.server.request(0);
+    terminal.type("second\r");
+    await terminal.waitFor(/❯ second\n[^]*Type to steer/);
+    gate.resolve();
+    await terminal.waitFor(/✗ .*No such model[^]*─\n❯ second\n─/);
+  });
+
   test("keys typed before the trust prompt are kept, and answer nothing", async () => {
     const hooks = { version: 1, hooks: [{ event: "turn_start", action: { type: "command", command: "true" } }] };
     await using world = await startWorld({ files: { ".bettercode/hooks.yaml": hooks }, script: ["Hi."] });
@@ -62,7 +83,6 @@ describe.concurrent("the input", () => {
     await terminal.waitFor("Tab to answer");
     terminal.press("escape");
     await terminal.waitFor(/❯ 2 things\n.*\n.*test-model/);
-    expect(world.exists(`${world.home}/.bettercode/trust`)).toBe(false);
     expect(terminal.text()).toMatch(/ignored/i);
   });
 

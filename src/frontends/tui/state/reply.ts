@@ -37,7 +37,7 @@ export class Reply {
       return finished;
     });
     // The first character of a paragraph ends the block before it. A digit may yet be an item of that block.
-    const startsParagraph = this.afterBlank && !this.fence && /^[^\s\d]/.test(this.line);
+    const startsParagraph = this.afterBlank && this.block !== "" && !this.fence && /^[^\s\d]/.test(this.line);
     return startsParagraph ? [...pieces, ...this.cut()] : pieces;
   }
 
