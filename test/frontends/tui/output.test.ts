@@ -99,6 +99,38 @@ describe.concurrent("the output", () => {
     await terminal.waitFor((text) => text.includes("█") && !text.includes("question"));
   });
 
+  test("a rewind draws what is left of the conversation again", async () => {
+    await using world = await startWorld({ script: ["**One**.", "Two."] });
+    const terminal = await openTerminal(world);
+    terminal.type("first\r");
+    await terminal.waitFor(/One\.[^]*Ask anything/);
+    terminal.type("second\r");
+    await terminal.waitFor(/Two\.[^]*Ask anything/);
+    terminal.type("/rewind\r");
+    await terminal.waitFor("Enter confirms");
+    terminal.press("enter");
+    await terminal.waitFor((text) => text.includes("❯ first\n\n● One.") && !text.includes("Two."));
+  });
+
+  test("a sub-agent leaves a light trace, and Ctrl+B moves it to the background", async () => {
+    const never = new Promise<string>(() => {});
+    await using world = await startWorld({
+      script: [call("agent", { task: "Count the files" }), "It goes on."],
+      routes: [
+        {
+          when: "Count the files",
+          script: [call("find_files", { pattern: "*" }, { text: "Child talk." }), () => never],
+        },
+      ],
+    });
+    const terminal = await openTerminal(world);
+    terminal.type("go\r");
+    await terminal.waitFor("↳ sa-1 find_files(*)");
+    terminal.press("ctrl+b");
+    await terminal.waitFor(/● It goes on\.[^]*↳ sa-1[^]*Ask anything/);
+    expect(terminal.text()).not.toContain("Child talk.");
+  });
+
   test("NO_COLOR and BETTERCODE_ASCII leave no colour and no other character", async () => {
     const script = [call("write_file", { path: "a.py", content: "x = 1\n" }), "- one\n\n> two\n\n```py\nx = 1\n```"];
     const env = { NO_COLOR: "1", BETTERCODE_ASCII: "1", COLORTERM: "truecolor" };
