@@ -119,7 +119,7 @@ const BUILT_IN: readonly ServerSpec[] = [
     markers: ["pom.xml", "build.gradle", "build.gradle.kts"],
     packageIsFolder: true,
     install: "your system's jdtls package",
-    programs: (root) => named(["jdtls"], root),
+    programs: (root) => named(["jdtls", "--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false"], root),
   },
 ];
 
