@@ -30,12 +30,7 @@ export const prove = defineCommand({
     const result = ({ exitCode }: Outcome): string =>
       exitCode === undefined ? "timed out" : exitCode === 0 ? "passed" : `failed, exit ${exitCode}`;
     const failure = [after, before].find(({ exitCode }) => exitCode !== 0);
-    const why = secrets
-      .hide(condense(failure?.output ?? "").text)
-      .trimEnd()
-      .split("\n")
-      .slice(-SHOWN_LINES)
-      .join("\n");
+    const why = firstFailure(secrets.hide(condense(failure?.output ?? "").text));
     const blocks: Display[] = [
       { kind: "text", tone: verdict === "proved" ? "good" : "warning", text: VERDICTS[verdict] },
       {
@@ -49,7 +44,7 @@ export const prove = defineCommand({
       },
     ];
     if (why) {
-      const heading = `How it ended on the ${failure === after ? "new" : "old"} code:`;
+      const heading = `How it failed on the ${failure === after ? "new" : "old"} code:`;
       blocks.push({ kind: "text", tone: "dim", text: heading }, { kind: "code", text: why });
     }
     return {
@@ -59,3 +54,10 @@ export const prove = defineCommand({
     };
   }),
 });
+
+/** From the first line that speaks of a failure, without stack frames. If none does, the last lines. */
+function firstFailure(output: string): string {
+  const lines = output.split("\n").filter((line) => line.trim() && !/^\s+at |node:internal/.test(line));
+  const first = lines.findIndex((line) => /\b(FAIL(ED|URES)?|fail|not ok|panicked|error|\w*Error)\b|[✖✗●]/.test(line));
+  return (first < 0 ? lines.slice(-SHOWN_LINES) : lines.slice(first, first + SHOWN_LINES)).join("\n");
+}

@@ -138,8 +138,12 @@ export const follow = Effect.fnUntraced(function* (
   { pid, stdout, stderr, exited }: Omit<Child, "stderr"> & { readonly stderr?: Child["stderr"] | undefined },
   take: Take,
 ): Effect.fn.Return<Started<never> & { readonly closed: Effect.Effect<void> }, never, Scope.Scope> {
-  const pumps = [yield* pump(stdout, (chunk) => take(chunk, "stdout"))];
-  if (stderr) pumps.push(yield* pump(stderr, (chunk) => take(chunk, "stderr")));
+  const [out, err] = [stdout.getReader(), stderr?.getReader()];
+  yield* Effect.addFinalizer(() => Effect.promise(() => Promise.all([out.cancel(), err?.cancel()])));
+  const pumps = [
+    pump(out, (chunk) => take(chunk, "stdout")),
+    ...(err ? [pump(err, (chunk) => take(chunk, "stderr"))] : []),
+  ];
   let open = true;
   const drained = Promise.all(pumps).then(() => void (open = false));
   const closed = Effect.promise(() => drained);
@@ -154,20 +158,16 @@ export const follow = Effect.fnUntraced(function* (
   };
 });
 
-function pump(
-  stream: ReadableStream<Uint8Array>,
+async function pump(
+  reader: Pick<ReadableStreamDefaultReader<Uint8Array>, "read">,
   take: (chunk: Uint8Array) => void,
-): Effect.Effect<Promise<void>, never, Scope.Scope> {
-  const reader = stream.getReader();
-  async function read(): Promise<void> {
-    for (let next, spent = 0; !(next = await reader.read()).done;) {
-      take(next.value);
-      if ((spent += next.value.length) < COLLECT_BYTES) continue;
-      spent = 0;
-      Bun.gc(true);
-    }
+): Promise<void> {
+  for (let next, spent = 0; !(next = await reader.read()).done;) {
+    take(next.value);
+    if ((spent += next.value.length) < COLLECT_BYTES) continue;
+    spent = 0;
+    Bun.gc(true);
   }
-  return Effect.acquireRelease(Effect.sync(read), () => Effect.promise(() => reader.cancel()));
 }
 
 export interface Finished {

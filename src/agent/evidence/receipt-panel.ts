@@ -4,7 +4,8 @@ import type { Draft } from "../../domain/entry";
 import { oneLine } from "../../domain/plain-text";
 
 const MAX_LISTED = 5;
-type Tone = "good" | "warning" | "error" | "dim";
+const ORDER = ["dim", "good", "error", "warning"] as const;
+type Tone = (typeof ORDER)[number];
 const TONES: Readonly<Record<Check["outcome"], Tone>> = {
   passed: "good",
   failed: "error",
@@ -12,7 +13,7 @@ const TONES: Readonly<Record<Check["outcome"], Tone>> = {
   unfinished: "warning",
 };
 
-export function listed(items: readonly string[], separator = ", "): string {
+function listed(items: readonly string[], separator = ", "): string {
   const more = items.length - MAX_LISTED;
   return items.slice(0, MAX_LISTED).join(separator) + (more > 0 ? ` and ${more} more` : "");
 }
@@ -32,7 +33,9 @@ export function receiptPanel(
   if (testsSkipped.length > 0) lines.push(["warning", `Tests skipped: ${listed(testsSkipped, "; ")}`]);
   return {
     title: `Receipt: ${files.length} ${files.length === 1 ? "file" : "files"}, +${sum("added")} -${sum("removed")}, cost ${cost}`,
-    blocks: lines.map(([tone, text]): Display => ({ kind: "text", tone, text })),
+    blocks: [...Map.groupBy(lines, ([tone]) => tone)]
+      .sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b))
+      .map(([tone, group]): Display => ({ kind: "text", tone, text: group.map(([, text]) => text).join("\n") })),
   };
 }
 

@@ -151,6 +151,18 @@ test("neither a bwrap in the project nor a command that talks like one gets the 
   expect(escaped(world)).toBe(false);
 });
 
+test("a project's configuration is hidden if it holds a key, and git still commits", async () => {
+  await using world = await worldThatRuns([`./look; git add -A && ${GIT} commit -qm a && git status -s`], {
+    git: true,
+    files: { ".gitignore": "config.yaml\n", look: "#!/bin/sh\nwc -c < config.yaml | tee size" },
+    args: ["--trust"],
+  });
+  world.write({ "config.yaml": { providers: [world.provider({ default: true })] } });
+  await world.run("Go");
+  expect(world.results).toEqual([expect.stringMatching(/config.yaml: Permission denied$/)]);
+  expect(world.git("log", "--format=%s")).toBe("a\nStart\n");
+});
+
 test("a .git file cannot open another folder", async () => {
   await using world = await worldThatRuns(["./escape"], { files: { ...ESCAPE, ".git": "gitdir: ../home\n" } });
   await world.run("Go");
