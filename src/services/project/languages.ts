@@ -102,7 +102,7 @@ function node(text: string, around: Surroundings): Toolchain {
   return {
     language: typed ? "typescript" : "javascript",
     manager,
-    check: script("check", "typecheck", "type-check") ?? (typed ? "npx tsc --noEmit" : script("lint")),
+    check: script("check", "typecheck", "type-check") ?? (typed ? "npx --no-install tsc --noEmit" : script("lint")),
     test: script("test"),
   };
 }

@@ -176,3 +176,18 @@ testWith(...rust.probe).each([
   },
   120_000,
 );
+
+testWith(...rust.probe)(
+  "rust-analyzer: .rust-analyzer.toml has an effect",
+  async () => {
+    const files = {
+      "Cargo.toml": `${rust.files["Cargo.toml"]}[features]\nextra = []`,
+      ".rust-analyzer.toml": '[cargo]\nfeatures = ["extra"]',
+      "src/lib.rs": '#[cfg(feature = "extra")] compile_error!("on");',
+    };
+    await using world = await worldOf([use("get_diagnostics", { filter: "length" })], { files, env: TOOLCHAINS });
+    await world.run(["--trust", "Go"]);
+    expect(world.results).toEqual(["1"]);
+  },
+  120_000,
+);
