@@ -75,7 +75,7 @@ function instruction(tokens: number, focus: string | undefined): NoteEntry {
   return { type: "note", kind: "summarise", text, seq: -1, time: 0 };
 }
 
-export function check(reply: Pick<AssistantEntry, "parts" | "stop">, { digest }: Budget): Outcome {
+function check(reply: Pick<AssistantEntry, "parts" | "stop">, { digest }: Budget): Outcome {
   const summary = answerText(reply).trim();
   const hasHeading = (name: string): boolean => new RegExp(`^[#* \\t]*${name}\\b`, "im").test(summary);
   if (callsOf(reply).length > 0) return { failure: "The model called a tool instead." };

@@ -4,6 +4,7 @@ import { Entry } from "../../domain/entry";
 import { UserError } from "../../domain/errors";
 import type { ParsedLog } from "./log-file";
 
+// @effect-diagnostics-next-line unstableApiUsage:off
 SchemaJITCompiler.enable(SchemaAST.toType(Entry.ast));
 const isEntry = Schema.is(Entry);
 
