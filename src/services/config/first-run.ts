@@ -24,10 +24,10 @@ const PROTOCOLS: readonly { value: Protocol; label: string; detail: string }[] =
 type Service = Pick<ProviderSettings, "name" | "protocol" | "base_url">;
 
 const answered = <A>(asking: Effect.Effect<A | undefined>): Effect.Effect<A, UserError> =>
-  Effect.flatMap(asking, (answer) =>
-    answer === undefined
-      ? Effect.fail(new UserError({ message: "Set-up was cancelled, and nothing was saved." }))
-      : Effect.succeed(answer),
+  Effect.filterOrFail(
+    asking,
+    (answer): answer is A => answer !== undefined,
+    () => new UserError({ message: "Set-up was cancelled, and nothing was saved." }),
   );
 const choose = (question: Question) => Prompter.use((prompter) => answered(prompter.choose(question)));
 const input = (title: string) => Prompter.use((prompter) => answered(prompter.input({ title })));
