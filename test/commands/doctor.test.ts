@@ -66,3 +66,12 @@ test("--probe finds what does not", async () => {
   expect([exitCode, ...PROBED.map((area) => of(area).split(":")[0])]).toEqual([1, "note", "problem", "note", "note"]);
   expect((await examine(world, "--probe")).of("Probe")).toMatch(/^problem: .*Bad key/);
 });
+
+test.skipIf(process.platform === "win32")("rustup's stub is not taken for a server", async () => {
+  await using world = await startWorld({
+    files: { "Cargo.toml": '[package]\nname = "a"\n' },
+    homeFiles: { "stub/rust-analyzer": "#!/bin/sh\nexit 1\n", "real/rust-analyzer": "#!/bin/sh\n" },
+  });
+  world.env.PATH = `${world.home}/stub:${world.home}/real:${world.env.PATH}`;
+  expect((await examine(world)).of("Language server")).toContain("real/rust-analyzer");
+});

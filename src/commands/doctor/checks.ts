@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Context, Effect, Layer } from "effect";
 import { isWithin } from "../../domain/access";
 import { git } from "../../host/git";
@@ -69,8 +69,8 @@ export const checkLanguageServers = Effect.gen(function* () {
   const found = about("Language server");
   const untrusted = (yield* Trust).trusted() ? "" : " It starts once the project is trusted: run `bettercode trust`.";
   /** rustup leaves a stub where the component is missing. Nothing of the project's is run to find that out. */
-  const isReal = ({ argv: [program = ""], freshness }: Program): Effect.Effect<boolean> =>
-    freshness !== "cargo" || isWithin(project.root, program)
+  const isReal = ({ argv: [program = ""] }: Program): Effect.Effect<boolean> =>
+    !basename(program).startsWith("rust-analyzer") || isWithin(project.root, program)
       ? Effect.succeed(true)
       : run({ argv: [program, "--version"], cwd: project.home }).pipe(
           Effect.timeout("10 seconds"),

@@ -56,7 +56,7 @@ test("a turn streams, asks with a diff, and is replayed when the session is load
     ],
   });
   const diff = { type: "diff", path: world.path("a.txt"), oldText: "one\ntwo\n", newText: "one\n二\n" };
-  let id = "";
+  let id: string;
   {
     await using editor = await openEditor(world, () => "allow_once");
     const session = await editor.start();
