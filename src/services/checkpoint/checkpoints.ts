@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Context, Effect, Layer, Scope, Semaphore } from "effect";
-import { mayChangeFiles } from "../../domain/access";
+import { isWithin, mayChangeFiles } from "../../domain/access";
 import { messageOf, UserError } from "../../domain/errors";
 import { Events } from "../frontend/events";
 import { Lifecycle } from "../lifecycle/lifecycle";
@@ -106,7 +106,8 @@ export const snapshots = Effect.gen(function* () {
   });
   if (session.child) return;
 
-  let warmed = false;
+  // A question asked in the home folder is no reason to copy from it.
+  let warmed = isWithin(checkpoints.places.root, checkpoints.places.home);
   let idle: Timer | undefined;
   const warm = (): void => {
     warmed = true;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Effect, type Scope, Semaphore } from "effect";
+import { isWithin } from "../../domain/access";
 import { type Change, isFolder, readContent, sameState, stateOf, whyUnsaved } from "./file-state";
 import { copyFromGit } from "./git-facts";
 import { record, type Step } from "./journal";
@@ -36,6 +37,7 @@ export class Recorder {
   /** The steps that may change any file, oldest first. `late` once their turn is over. */
   private readonly running = new Map<Step, { late: boolean }>();
   private watches = 0;
+  private scanning = false;
 
   private constructor(
     readonly places: Places,
@@ -122,8 +124,12 @@ export class Recorder {
       const { store, places, running } = this;
       const latest = this.tree ? undefined : store.facts<Row>(LATEST)[0]?.[1];
       const previous = this.tree ?? (latest && loadTree(latest, store));
-      const bytes = Math.max(MIN_NEW_BYTES, Math.min(MAX_NEW_BYTES, MAX_STORE_BYTES - store.usedBytes()));
-      const tree = yield* scan(places, previous, store, { entries: MAX_ENTRIES, bytes });
+      const room = isWithin(places.root, places.home) ? 0 : MAX_STORE_BYTES - store.usedBytes();
+      const bytes = Math.max(MIN_NEW_BYTES, Math.min(MAX_NEW_BYTES, room));
+      this.scanning = true;
+      const tree = yield* scan(places, previous, store, { entries: MAX_ENTRIES, bytes }).pipe(
+        Effect.ensuring(Effect.sync(() => (this.scanning = false))),
+      );
       const owner = moment.ends ?? [...running.keys()].at(-1);
       const unsure = owner && running.get(owner)?.late;
       const changes = owner ? yield* this.between(previous, tree) : [];
@@ -143,7 +149,7 @@ export class Recorder {
     return this.oneAtATime(take);
   }
 
-  /** Saves the contents for which git stands in. `restMs` spreads the work out. */
+  /** Saves the contents for which git stands in. With `restMs`, the work is spread out and gives way to snapshots. */
   copyAll(restMs = 0, maxBytes = MAX_STORE_BYTES): Effect.Effect<void> {
     return Effect.gen({ self: this }, function* () {
       const { store, tree } = this;
@@ -154,7 +160,8 @@ export class Recorder {
         if (!pace.due()) continue;
         store.flush();
         if (store.usedBytes() > maxBytes) return;
-        yield* pace.rest;
+        do yield* pace.rest;
+        while (restMs > 0 && this.scanning);
       }
       store.flush();
     });

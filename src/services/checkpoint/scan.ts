@@ -1,6 +1,6 @@
-import { constants, readdirSync, type Stats } from "node:fs";
+import { accessSync, constants, readdirSync, type Stats } from "node:fs";
 import { Effect } from "effect";
-import { identify, MAX_FILE_BYTES, statsOf, unsavedId } from "./file-state";
+import { identify, isFolder, MAX_FILE_BYTES, statsOf, unsavedId } from "./file-state";
 import { committedIds } from "./git-facts";
 import { GIT_DATA, isOwnState, type Places, whyLeftOut } from "./left-out";
 import { makePace } from "./pace";
@@ -15,6 +15,18 @@ export interface Limits {
 
 /** Below these, to read every file is quicker than to ask git. */
 const WORTH_GIT = { files: 1000, bytes: 16 * 1024 * 1024 };
+
+/** Past this many entries, the quicker way to look at them pays for its loading. */
+const WORTH_NATIVE = 2000;
+const BATCH = 500;
+
+const loadStillSame = Effect.promise(() =>
+  import("../../host/quick-stat").then(
+    ({ stillSame }) => stillSame,
+    () => () => [],
+  ),
+);
+let stillSame: ((folder: string, entries: readonly Node[]) => boolean[]) | undefined;
 
 interface Visit {
   readonly path: string;
@@ -57,8 +69,14 @@ export const scan = Effect.fnUntraced(function* (
     if (visit.why || !listed) continue;
     entries += listed.length;
     visit.children = [];
-    for (let from = 0; from < listed.length; from += 500) {
-      look(visit.path, listed.slice(from, from + 500), visit.children, visits, unread, started);
+    if (entries > WORTH_NATIVE) stillSame ??= yield* loadStillSame;
+    const same = listed === visit.old?.children ? stillSame?.(visit.path, visit.old.children) : undefined;
+    for (let from = 0; from < listed.length; from += BATCH) {
+      for (let index = from; index < Math.min(from + BATCH, listed.length); index++) {
+        const entry = listed[index]!;
+        if (same?.[index] && typeof entry !== "string" && !isFolder(entry)) visit.children.push(entry);
+        else look(visit.path, entry, visit.children, { visits, unread, started });
+      }
       if (pace.due()) yield* pace.rest;
     }
   }
@@ -76,6 +94,8 @@ function listing({ path, stats, old }: Visit, places: Places): readonly (Node | 
   const known = new Map(old?.children?.map((child) => [child.name, child]));
   const mayHoldOurs = path === places.projectFolder || path === places.home;
   try {
+    // A folder can be listed and yet not entered.
+    accessSync(path, constants.X_OK);
     return readdirSync(path)
       .filter((name) => !mayHoldOurs || !isOwnState(childPath(path, name), places))
       .map((name) => known.get(name) ?? name);
@@ -86,30 +106,24 @@ function listing({ path, stats, old }: Visit, places: Places): readonly (Node | 
 
 function look(
   folder: string,
-  listed: readonly (Node | string)[],
+  entry: Node | string,
   children: Node[],
-  visits: Visit[],
-  unread: Unread[],
-  started: number,
+  { visits, unread, started }: { readonly visits: Visit[]; readonly unread: Unread[]; readonly started: number },
 ): void {
-  const prefix = childPath(folder, "");
-  for (const entry of listed) {
-    const old = typeof entry === "string" ? undefined : entry;
-    const name = old?.name ?? (entry as string);
-    const path = prefix + name;
-    const stats = statsOf(path);
-    if (!stats) {
-      // Its name is not UTF-8, or its folder may be listed and not entered.
-      const id = unsavedId("it could not be read");
-      if (name.includes("\uFFFD")) children.push({ name, mode: 0, size: 0, id, ...UNTRUSTED, children: undefined });
-    } else if (stats.isDirectory()) {
-      visits.push({ path, name, stats, old, siblings: children, index: children.length++ });
-    } else if (old && isUnchanged(old, stats) && old.size === stats.size) children.push(old);
-    else if (stats.isFile() || stats.isSymbolicLink()) {
-      const node = nodeOf(name, stats, name === ".git" ? unsavedId(GIT_DATA) : "", undefined, started);
-      children.push(node);
-      if (!node.id) unread.push([path, node]);
-    }
+  const [name, old] = typeof entry === "string" ? [entry] : [entry.name, entry];
+  const path = childPath(folder, name);
+  const stats = statsOf(path);
+  if (!stats) {
+    if (!name.includes("\uFFFD")) return;
+    const id = unsavedId("its name is not UTF-8");
+    children.push({ name, mode: 0, size: 0, id, ...UNTRUSTED, children: undefined });
+  } else if (stats.isDirectory()) {
+    visits.push({ path, name, stats, old, siblings: children, index: children.length++ });
+  } else if (old && isUnchanged(old, stats) && old.size === stats.size) children.push(old);
+  else if (stats.isFile() || stats.isSymbolicLink()) {
+    const node = nodeOf(name, stats, name === ".git" ? unsavedId(GIT_DATA) : "", undefined, started);
+    children.push(node);
+    if (!node.id) unread.push([path, node]);
   }
 }
 

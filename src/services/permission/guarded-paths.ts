@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync } from "node:fs";
-import { basename, join, relative, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { isWithin } from "../../domain/access";
 import { isRebuildable } from "../../domain/rebuildable";
 
@@ -26,7 +26,7 @@ export function isSettingsPath(path: string): boolean {
 
 /** Only the part inside the project counts, since a project may itself lie in one of these folders. */
 export function ownPart(root: string, path: string): string {
-  return isWithin(root, path) ? relative(root, path) : path;
+  return isWithin(root, path) ? path.slice(root.length) : path;
 }
 
 export function isSystemPath(path: string): boolean {

@@ -144,6 +144,23 @@ test("undo never writes through a folder that has since become a link, nor into 
     expect(["b", "c"].map((name) => fs.readFileSync(join(root, name), "utf8"))).toEqual(["b", "c"]);
   }));
 
+test("in a large tree, a change that keeps size and time of writing is seen, and nothing else is", () =>
+  withRecorder(async (recorder, root) => {
+    const file = (index: number) => join(root, `说明 ${index}`);
+    for (let index = 0; index < 2100; index++) fs.writeFileSync(file(index), "a");
+    fs.utimesSync(file(7), 1000, 1000);
+    // Until the files are old enough for their times to be trusted, each snapshot reads them again.
+    do await run(recorder.snapshot());
+    while (Date.now() < fs.statSync(file(7)).ctimeMs + 50);
+    await command(recorder, 1, () => {
+      fs.writeFileSync(file(7), "b");
+      fs.utimesSync(file(7), 1000, 1000);
+      fs.chmodSync(file(2000), 0o700);
+    });
+    const changed = changesSince(recorder.store, "s", 0).map((change) => change.path);
+    expect(changed.sort()).toEqual([file(2000), file(7)]);
+  }));
+
 test("at its limits a snapshot keeps the small and the shallow", () =>
   withRecorder(async (recorder, root) => {
     fs.mkdirSync(join(root, "many"));
