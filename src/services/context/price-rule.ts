@@ -35,7 +35,7 @@ export interface Weighing extends Cut {
   readonly net: number;
 }
 
-export function weigh(cut: Cut, rates: Rates): Weighing {
+function weigh(cut: Cut, rates: Rates): Weighing {
   const { size, removed, cold, steps } = cut;
   const kept = size - removed;
   // A session tends to go on for as long as it has run. Counting half of that also spaces the cuts best: each comes

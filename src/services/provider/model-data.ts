@@ -37,7 +37,7 @@ export function hostOf({ baseUrl }: Endpoint): string {
   return URL.parse(baseUrl)?.hostname ?? "";
 }
 
-export function isOpenAi(endpoint: Endpoint): boolean {
+function isOpenAi(endpoint: Endpoint): boolean {
   return hostOf(endpoint) === "api.openai.com" && !endpoint.fullUrl;
 }
 
