@@ -73,15 +73,16 @@ export class FileIndex {
   items(query: string): Item[] {
     const wanted = query.toLowerCase().replace(/^\.\//, "");
     const best: { readonly path: string; readonly cost: number }[] = [];
-    this.lowered.forEach((lowered, at) => {
-      const limit = best[MAX_FILES - 1]?.cost ?? Infinity;
-      const cost = costOf(lowered, wanted, limit);
-      if (cost >= limit) return;
+    // A plain loop is compiled while it runs, where a callback would stay slow for the first few keys.
+    for (let at = 0, limit = Infinity; at < this.lowered.length; at++) {
+      const cost = costOf(this.lowered[at] ?? "", wanted, limit);
+      if (cost >= limit) continue;
       const path = this.paths[at] ?? "";
       const place = best.findLastIndex((one) => one.cost < cost || (one.cost === cost && one.path < path));
       best.splice(place + 1, 0, { path, cost });
       best.length = Math.min(best.length, MAX_FILES);
-    });
+      limit = best[MAX_FILES - 1]?.cost ?? Infinity;
+    }
     return best.map(({ path }) => {
       const isFolder = path.endsWith("/");
       // A folder's quote stays open, for the name that may follow.
