@@ -5,6 +5,7 @@ import { oneLine } from "../domain/plain-text";
 import { liveEntries } from "../domain/transcript";
 import { Checkpoints } from "../services/checkpoint/checkpoints";
 import { changesSince, netChanges } from "../services/checkpoint/journal";
+import { keptSince } from "../services/checkpoint/trim";
 import { isAboutFile } from "../services/checkpoint/turn-changes";
 import { Prompter } from "../services/frontend/prompter";
 import { Session } from "../services/session/session";
@@ -57,6 +58,12 @@ export const rewind = defineCommand({
     const asks = !parsed[2] && hasFiles && prompter.present;
     const scope = asks ? yield* prompter.choose({ title: "Rewind what?", options: SCOPES }) : parsed[2] || "both";
     if (!scope) return says("Nothing was changed.");
+
+    const horizon = (yield* checkpoints.use(({ store }) => Effect.sync(() => keptSince(store)))) ?? 0;
+    if (scope !== "conversation" && message.time < horizon) {
+      const text = `The snapshots from that far back were dropped to save space. /rewind ${number} conversation still works.`;
+      return yield* new UserError({ message: text });
+    }
 
     const files =
       scope !== "conversation" && hasFiles

@@ -13,6 +13,13 @@ const RECENT_MS = 24 * 60 * 60 * 1000;
 /** The key of the fact that holds the latest snapshot. */
 export const LATEST = "latest";
 
+const KEPT_SINCE = "kept since";
+
+/** The time before which turns have been dropped. */
+export function keptSince(store: Store): number {
+  return store.facts<number>(KEPT_SINCE)[0]?.[1] ?? 0;
+}
+
 /** Past its size, a store drops what nothing needs, and then its oldest turns. The latest turn always stays. */
 export function trim(store: Store, maxBytes = MAX_STORE_BYTES): void {
   if (store.usedBytes() <= maxBytes) return;
@@ -21,7 +28,9 @@ export function trim(store: Store, maxBytes = MAX_STORE_BYTES): void {
     for (sweep(store); store.usedBytes() > maxBytes * 0.75; sweep(store)) {
       const turns = database.query<{ turn: number }, []>("SELECT DISTINCT turn FROM changes ORDER BY turn").all();
       if (turns.length < 2) return;
-      database.run("DELETE FROM changes WHERE turn < ?", [turns[Math.ceil((turns.length - 1) / 4)]!.turn]);
+      const oldestKept = turns[Math.ceil((turns.length - 1) / 4)]!.turn;
+      database.run("DELETE FROM changes WHERE turn < ?", [oldestKept]);
+      store.setFact(KEPT_SINCE, oldestKept);
     }
   });
 }

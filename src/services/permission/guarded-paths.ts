@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync } from "node:fs";
+import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { isWithin } from "../../domain/access";
 import { isRebuildable } from "../../domain/rebuildable";
@@ -31,6 +31,14 @@ export function ownPart(root: string, path: string): string {
 
 export function isSystemPath(path: string): boolean {
   return sep === "/" && /^(\/private)?\/(etc|proc|sys)(\/|$)/i.test(path);
+}
+
+export function isDirectory(path: string | undefined): boolean {
+  try {
+    return path !== undefined && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+  } catch {
+    return false;
+  }
 }
 
 const MAX_ENTRIES = 100_000;

@@ -1,11 +1,12 @@
 import type { CommandAccess } from "../../domain/access";
+import { oneLine } from "../../domain/plain-text";
 import { matchesText, mayMatchText, namesTool, type Rule } from "./rule";
-import { brief, deniedBy, type Finding, type Need, type Policy } from "./verdict";
+import { deniedBy, type Finding, type Need, type Policy } from "./verdict";
 
 const UNSANDBOXED = "unsandboxed";
 
 export function judgeCommand(command: CommandAccess, tool: string, { rules }: Policy): Finding[] {
-  const shown = `\`${brief(command.text)}\``;
+  const shown = `\`${oneLine(command.text, 120)}\``;
   if (command.danger) {
     return [{ code: "DANGEROUS_COMMAND", message: `${shown} never runs, in any mode: ${command.danger}.` }];
   }

@@ -1,7 +1,15 @@
-import { statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { isWithin, type PathAccess } from "../../domain/access";
-import { findBelow, isGitPath, isSecretFile, isSettingsPath, isSystemPath, ownPart, TOO_MANY } from "./guarded-paths";
+import {
+  findBelow,
+  isDirectory,
+  isGitPath,
+  isSecretFile,
+  isSettingsPath,
+  isSystemPath,
+  ownPart,
+  TOO_MANY,
+} from "./guarded-paths";
 import { approvalsOf } from "./judge-command";
 import { matchesPath, patternOf } from "./path-rule";
 import { namesTool, type Rule, type RuleEffect } from "./rule";
@@ -97,23 +105,15 @@ function folderRule({ kind, path }: PathAccess, { project }: Policy): string | u
     return rest.length > 0 ? `${kind}_file(${patternOf(join(project.root, top), project)}/**)` : undefined;
   }
   if (kind === "write") return undefined;
-  const folder = isFolder(path) ? path : dirname(path);
+  const folder = isDirectory(path) ? path : dirname(path);
   const large = isWithin(folder, project.home) || isWithin(folder, project.root) || folder.split(sep).length < 3;
   return large ? undefined : `read_file(${patternOf(folder, project)}/**)`;
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 /** A command filters nothing, so a folder that it reads or removes is judged by what is in it. */
 function judgeContents(access: PathAccess, denials: readonly Rule[], tool: string, policy: Policy): Finding[] {
   const { kind, path, by, among } = access;
-  if (!by || !isFolder(path)) return [];
+  if (!by || !isDirectory(path)) return [];
   const { root, show } = policy.project;
   const denied = denials.length > 0 && findBelow(path, (one) => !!covering(denials, one, policy), { everywhere: true });
   if (denied === TOO_MANY)

@@ -40,7 +40,8 @@ function compile(pattern: string, deny: boolean, { root, home }: Anchors): (path
   const globs = bases.map((start) => escapeGlob(slashed(start)).replace(/\/$/, tail ? "" : "/") + tail);
   if (deny && pattern.startsWith("**/")) globs.push(pattern);
 
-  const fold = (text: string): string => (deny || CASE_BLIND ? text.toLowerCase() : text).normalize("NFC");
+  const fold = (text: string): string =>
+    (deny || CASE_BLIND ? text.toLowerCase() : text).replaceAll("\u00a0", " ").normalize("NFC");
   const widened = globs.flatMap((glob) => {
     if (glob.endsWith("/**")) return [glob, glob.slice(0, -3)];
     return deny || pattern.endsWith("/") ? [glob, `${glob.replace(/\/$/, "")}/**`] : [glob];

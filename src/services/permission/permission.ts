@@ -98,7 +98,7 @@ const make = Effect.fnUntraced(function* (
   const inherited = parent?.legacy.restrictions() ?? [];
   const restrictions = new Map<string, { readonly restriction: Restriction; readonly own: boolean }>();
   const approved = new Map<string, readonly Rule[]>();
-  const readable = new Set([join(project.projectFolder, "context")]);
+  const readable = new Set([join(project.userFolder, "memory")]);
 
   function policy(): Policy {
     const above = parent?.legacy.policy();

@@ -31,6 +31,8 @@ export function parseRule(effect: RuleEffect, expression: string, source: string
   if (pattern && !/^(\\.|[^\\[]|\[(\\.|[^\]\\])+\])*$/s.test(pattern)) {
     return problem("has an unfinished [ or \\. Put a backslash before it to mean the character itself.");
   }
+  // As in a command, any run of spaces is one, also the no-break ones of a web page.
+  if (/^(run_command|unsandboxed)$/.test(tool) && !/['"]/.test(expression)) pattern = pattern?.replace(/\s+/g, " ");
   // Skills and roles written for Claude Code say `Bash(git add:*)` and `WebFetch(domain:docs.rs)`.
   if (name.toLowerCase() !== tool) pattern = pattern?.replace(/:\*$/, " *").replace(/^domain:/, "");
   return { effect, expression: expression.trim(), source, tool, pattern };

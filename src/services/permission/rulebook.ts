@@ -8,7 +8,7 @@ import { Trust } from "../config/trust";
 import { Project } from "../project/project";
 import { parseRule, type Rule, type RuleEffect } from "./rule";
 
-export const LOCAL_RULES = "permissions.local.yaml";
+const LOCAL_RULES = "permissions.local.yaml";
 
 /** What holds for the whole run, from session to session: the stored rules, the mode and Plan Mode. */
 export class Rulebook extends Context.Service<

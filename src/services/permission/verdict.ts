@@ -36,9 +36,3 @@ export function deniedBy({ expression, source }: Rule, what: string): Refusal {
   const message = `${what} is denied by the rule ${expression} (${source}). Do not work around it.`;
   return { code: "PERMISSION_DENIED", message };
 }
-
-/** Cut to one short line. */
-export function brief(text: string): string {
-  const [line = ""] = text.trim().split("\n", 1);
-  return line.length > 120 || line.length < text.trim().length ? `${line.slice(0, 120).toWellFormed()}…` : line;
-}

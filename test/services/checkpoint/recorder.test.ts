@@ -9,7 +9,7 @@ import { Recorder } from "../../../src/services/checkpoint/recorder";
 import { planRestore, restore } from "../../../src/services/checkpoint/restore";
 import { scan } from "../../../src/services/checkpoint/scan";
 import { nodesOf } from "../../../src/services/checkpoint/tree";
-import { dropOldStores, trim } from "../../../src/services/checkpoint/trim";
+import { dropOldStores, keptSince, trim } from "../../../src/services/checkpoint/trim";
 import { placesAt } from "../../../src/services/project/project";
 import { listing } from "./listing";
 
@@ -161,6 +161,31 @@ test("in a large tree, a change that keeps size and time of writing is seen, and
     expect(changed.sort()).toEqual([file(2000), file(7)]);
   }));
 
+test.skipIf(process.getuid?.() === 0)("what cannot be read is named, and read-only files and folders come back", () =>
+  withRecorder(async (recorder, root) => {
+    fs.mkdirSync(join(root, "folder"));
+    for (const name of ["folder/a", "hidden"]) fs.writeFileSync(join(root, name), "old");
+    fs.chmodSync(join(root, "hidden"), 0);
+    await command(recorder, 1, () => {
+      fs.writeFileSync(join(root, "folder/a"), "new");
+      fs.writeFileSync(join(root, "folder/b"), "new");
+      fs.chmodSync(join(root, "folder/a"), 0o444);
+      fs.chmodSync(join(root, "folder"), 0o555);
+    });
+    expect([...recorder.leftOut()]).toEqual([[join(root, "hidden"), "it could not be read"]]);
+    await takeBack(recorder, "work");
+    expect(listing(join(root, "folder"))).toEqual({ a: "100644 old" });
+  }),
+);
+
+test.skipIf(process.platform !== "linux")("a name that is not UTF-8 is named as left out", () =>
+  withRecorder(async (recorder, root) => {
+    fs.writeFileSync(Buffer.concat([Buffer.from(`${root}/`), Buffer.from([0xbf, 0xe2])]), "");
+    await run(recorder.snapshot());
+    expect([...recorder.leftOut()].map(([, why]) => why)).toEqual(["its name is not UTF-8"]);
+  }),
+);
+
 test("at its limits a snapshot keeps the small and the shallow", () =>
   withRecorder(async (recorder, root) => {
     fs.mkdirSync(join(root, "many"));
@@ -184,6 +209,7 @@ test("equal contents are stored once, and a full store drops its oldest turns", 
     expect(store.usedBytes()).toBeWithin(1_000_000, 1_200_000);
     trim(store, 600_000);
     expect(store.usedBytes()).toBeLessThan(450_000);
+    expect(keptSince(store)).toBe(changesSince(store, "s", 0)[0]!.step.turn.started);
     await takeBack(recorder, "work");
     expect(fs.readFileSync(join(root, "a")).equals(version(9))).toBe(true);
   }));

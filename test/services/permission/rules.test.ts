@@ -113,6 +113,11 @@ test("other agents' spelling and Windows paths", () => {
   expect(parseRule("deny", "READ_FILE(D:\\app\\**)", "")).toMatchObject({ tool: "read_file", pattern: "D:/app/**" });
 });
 
+test("a denial typed with extra or no-break spaces still holds", () => {
+  expect(project.command("git push", { deny: ["run_command(git \u00a0push\u00a0*)"] })).toBe("refused");
+  expect(read("my notes/a", { deny: ["read_file(my\u00a0notes/**)"] })).toBe("refused");
+});
+
 const characters = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 10 });
 const awkward = characters(..."ab /*?[]{}!,\\'\"()\n$~-.好".split(""));
 

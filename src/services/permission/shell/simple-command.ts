@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import type { Access, CommandAccess } from "../../../domain/access";
 import { commandPattern } from "../../../domain/command-pattern";
+import { isDirectory } from "../guarded-paths";
 import { changesOf } from "./changes";
 import { gitReads, splitGit } from "./git-reads";
 import { dangerOf } from "./hard-denials";
@@ -120,14 +120,6 @@ function viewFrom(
 
 /** Stands for an argument that is not known. No real one can hold it. */
 const UNKNOWN = "\0";
-
-function isDirectory(path: string | undefined): boolean {
-  try {
-    return path !== undefined && statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
 
 export function isStream(path: string): boolean {
   return /^([a-z]:)?[/\\]dev[/\\](null|zero|stdin|stdout|stderr|fd[/\\][012])$/i.test(path);
