@@ -71,9 +71,8 @@ export function bracket(
     Effect.fnUntraced(function* (restore) {
       const watch = yield* restore(orWarn(begin));
       if (!watch) return yield* restore(run);
-      const heartbeat = setInterval(() => Effect.runSync(Effect.ignore(Effect.try(watch.beat))), HEARTBEAT_MS);
-      const exit = yield* Effect.exit(restore(run));
-      clearInterval(heartbeat);
+      const heartbeat = Effect.forever(Effect.delay(Effect.ignore(Effect.try(watch.beat)), HEARTBEAT_MS));
+      const exit = yield* Effect.exit(restore(Effect.raceFirst(run, heartbeat)));
       const settled = Exit.isSuccess(exit) ? exit.value.settled : undefined;
       if (!settled) yield* orWarn(watch.end);
       else yield* Effect.forkIn(Effect.ensuring(restore(settled), orWarn(watch.end)), around.scope);

@@ -109,10 +109,11 @@ export const snapshots = Effect.gen(function* () {
   // A question asked in the home folder is no reason to copy from it.
   let warmed = isWithin(checkpoints.places.root, checkpoints.places.home);
   let idle: Timer | undefined;
+  const fork = Effect.runForkWith(yield* Effect.context());
   const warm = (): void => {
     warmed = true;
     const first = Effect.flatMap(checkpoints.recorder, (recorder) => recorder.prepare());
-    Effect.runFork(Effect.forkIn(Effect.ignoreCause(first), checkpoints.scope));
+    fork(Effect.forkIn(Effect.ignoreCause(first), checkpoints.scope));
   };
   const stopWaiting = Effect.sync(() => clearTimeout(idle));
 
