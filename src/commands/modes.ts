@@ -1,4 +1,5 @@
 import { Effect } from "effect";
+import type { Display } from "../domain/display";
 import { UserError } from "../domain/errors";
 import { PERMISSION_MODES, type PermissionMode } from "../domain/flags";
 import { Prompter } from "../services/frontend/prompter";
@@ -39,15 +40,22 @@ export const permissionMode = defineCommand({
   name: "permission",
   aliases: ["permissions", "perm"],
   usage: "[strict|default|allow]",
-  summary: "Show or change what happens when no rule matches",
+  summary: "Show the rules, or change what happens when none matches",
   run: Effect.fnUntraced(function* (args) {
     const permission = yield* Permission;
     const modes = [...new Set([permission.mode(), ...PERMISSION_MODES])];
     const options = modes.map((mode) => ({ value: mode, label: mode, detail: MEANINGS[mode] }));
+    const rows = permission.rules().map(({ effect, expression, source }) => [effect, expression, source]);
+    const table: Display = { kind: "table", columns: ["Effect", "Rule", "From"], rows };
+    const blocks = args || rows.length === 0 ? [] : [table];
     const wanted = args.toLowerCase() || (yield* (yield* Prompter).choose({ title: "Permission mode", options }));
     const mode = wanted ? modes.find((one) => one === wanted) : permission.mode();
     if (!mode) return yield* new UserError({ message: `"${args}" is no mode. Use ${PERMISSION_MODES.join(", ")}.` });
     permission.setMode(mode);
-    return { ...says(`Permission mode ${mode}: ${MEANINGS[mode]}.`), data: { mode } };
+    const text = `Permission mode ${mode}: ${MEANINGS[mode]}.`;
+    return {
+      panel: { title: "", blocks: [{ kind: "text", text }, ...blocks] },
+      data: { mode },
+    } satisfies CommandResult;
   }),
 });

@@ -42,6 +42,12 @@ test("an untrusted project's denials count and its allows do not; a denial in an
   expect(["a.txt", "b.txt", "c.txt"].filter((name) => world.exists(name))).toEqual(["a.txt"]);
 });
 
+test("/permission lists the rules in force, with where they came from", async () => {
+  await using world = await startWorld({ files: { [LOCAL]: ruleFile("deny", "write_file(b.txt)") } });
+  const { stdout } = await world.run(["--allow", "run_command(make *)", "/permission"]);
+  expect(stdout).toMatch(/allow +run_command\(make \*\) +--allow\s+deny +write_file\(b\.txt\) +\.bettercode/);
+});
+
 test("an invalid rule stops start-up, with its file and line", async () => {
   const text = "version: 1\nrules:\n  - effect: deny\n    expression: run_comand(git push *)\n";
   await using world = await startWorld({ files: { ".bettercode/permissions.yaml": text } });
