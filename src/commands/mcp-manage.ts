@@ -135,7 +135,8 @@ const remove = Effect.fnUntraced(function* ({ name, scope }: Request) {
     if (!found || entry === undefined) continue;
     const save = (): void => {
       const isJson = file.key === "mcpServers";
-      if (isJson && Result.isFailure(Result.try(() => JSON.parse(found.text)))) throw new Error("its comments would be lost. Remove the entry by hand.");
+      if (isJson && Result.isFailure(Result.try(() => JSON.parse(found.text))))
+        throw new Error("its comments would be lost. Remove the entry by hand.");
       const document = isJson ? new Document(found.data) : parseDocument(found.text);
       document.deleteIn([file.key, name]);
       writeAtomically(file.path, isJson ? `${JSON.stringify(document.toJS(), null, 2)}\n` : document.toString());

@@ -122,7 +122,12 @@ test("a server that is misconfigured, missing or dead disables only itself", asy
 test("a server that died can be reconnected", async () => {
   const script = [use("s", "die"), "It is gone.", use("s", "echo", { word: "again" }), "It is back."];
   await using world = await worldWith({ s: plain() }, { script });
-  await converse(world.terminal(ALLOW), [["Go", "It is gone."], ["/mcp", "s: failed"], ["/mcp reconnect s", "s: connected"], ["Again", "It is back."]]);
+  await converse(world.terminal(ALLOW), [
+    ["Go", "It is gone."],
+    ["/mcp", "s: failed"],
+    ["/mcp reconnect s", "s: connected"],
+    ["Again", "It is back."],
+  ]);
   expect(world.results[1]).toBe("heard again");
 });
 

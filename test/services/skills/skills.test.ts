@@ -89,7 +89,11 @@ test("/clear ends an active skill, and an isolated skill's approvals go to the u
     routes: [{ when: "Jot it down", script: [write("note"), "Jotted."] }],
   });
   const terminal = world.terminal();
-  await converse(terminal, [["/look", "Looking."], ["/clear", /^(?![^]*Looking)/], ["/jot", "Allow once"]]);
+  await converse(terminal, [
+    ["/look", "Looking."],
+    ["/clear", /^(?![^]*Looking)/],
+    ["/jot", "Allow once"],
+  ]);
   terminal.type("o");
   await terminal.waitFor("Jotted.");
   expect(world.exists("note")).toBe(true);
