@@ -67,5 +67,5 @@ test("Rust's tests are carried over into the old file", async () => {
   await using world = await worldAfter([change], { "lib.rs": "fn old() {}\n#[cfg(test)]\nmod tests {}\n" });
   const { data, panel } = await prove(world, "/prove cat lib.rs; grep -q new lib.rs");
   expect(data).toMatchObject({ verdict: "proved", tests: ["lib.rs"] });
-  expect(panel.blocks.at(-1).text).toBe("fn old() {}\n\n#[cfg(test)]\nmod tests { added }");
+  expect(panel.blocks.at(-1).text).toBe("fn old() {}\n#[cfg(test)]\nmod tests { added }");
 });
