@@ -13,7 +13,7 @@ async function main(argv: readonly string[]): Promise<number> {
   }
   const { flags, subcommand, words } = parsed;
   if (flags.version || flags.help) {
-    console.write(flags.help ? helpText() : `bettercode ${version}\n`);
+    await console.write(flags.help ? helpText() : `bettercode ${version}\n`);
     return 0;
   }
   if (subcommand === "acp") return (await import("./frontends/acp/run")).serveEditor(flags);
