@@ -34,7 +34,19 @@ export interface CompileOptions {
 
 export function compile(outfile: string, { libc = hostLibc(), flags = [] }: CompileOptions = {}): void {
   const define = `--define=process.env.OPENTUI_LIBC="${libc}"`;
-  const command = [process.execPath, "build", ...FLAGS, define, ...flags, "src/main.ts", "--outfile", outfile];
+  // OpenTUI also names its glibc library on a path that musl never takes, which would embed it.
+  const unused = libc === "musl" ? ["x64", "arm64"].map((cpu) => `--external=@opentui/core-linux-${cpu}`) : [];
+  const command = [
+    process.execPath,
+    "build",
+    ...FLAGS,
+    define,
+    ...unused,
+    ...flags,
+    "src/main.ts",
+    "--outfile",
+    outfile,
+  ];
   const { success, stdout, stderr } = Bun.spawnSync(command, { cwd: ROOT });
   if (!success) throw new Error(`The build failed.\n${stdout.toString()}${stderr.toString()}`);
 }
