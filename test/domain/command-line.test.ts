@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { parseCommandLine } from "../../src/domain/command-line";
+import { check } from "../support/fuzz";
 
 const parse = (line: string) => parseCommandLine(line.split(" "));
 
@@ -42,9 +43,9 @@ test("a task that looks like an option or a list stays a task", () => {
   }
 });
 
-test("whatever follows -- is kept as it is, and an attached value may be any text", () => {
+test("whatever follows -- is kept as it is, and an attached value may be any text", async () => {
   const property = fc.property(fc.string({ minLength: 1, unit: "binary" }), fc.array(fc.string()), (verify, words) => {
     expect(parseCommandLine([`--verify=${verify}`, "--", ...words])).toEqual({ flags: { verify }, words });
   });
-  fc.assert(property, { seed: 1 });
+  await check(property);
 });

@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { distinct, introduced, parseFilter } from "../../src/domain/diagnostics";
+import { check } from "../support/fuzz";
 
 const error = (line: number, message: string, source = "") =>
   ({ file: "a", line, column: 1, severity: "error", code: "", message, source }) as const;
 
-test("moving lines introduces nothing, and one more error is found even among its like", () => {
+test("moving lines introduces nothing, and one more error is found even among its like", async () => {
   const errors = fc.array(fc.tuple(fc.constantFrom("x", "y"), fc.constantFrom("a", "b")));
   const property = fc.property(errors, fc.nat(20), fc.constantFrom("x", "z"), (old, at, message) => {
     const before = old.map(([text, source], line) => error(line, text, source));
@@ -14,7 +15,7 @@ test("moving lines introduces nothing, and one more error is found even among it
     expect(introduced(before, moved)).toEqual([]);
     expect(introduced(before, moved.toSpliced(at, 0, added))).toEqual([added]);
   });
-  fc.assert(property, { seed: 7 });
+  await check(property);
 });
 
 test("a message that two build targets word in their own way counts once", () => {

@@ -10,8 +10,9 @@ import { draftOf, FOLD, fullText, pasted } from "../../../src/frontends/tui/stat
 import { Editor } from "../../../src/frontends/tui/state/editor";
 import { Reply } from "../../../src/frontends/tui/state/reply";
 import { appearanceOf } from "../../../src/frontends/tui/theme";
+import { check } from "../../support/fuzz";
 
-const RUNS = { seed: 3, numRuns: 300 };
+const RUNS = { numRuns: 300 };
 const { glyphs } = appearanceOf({});
 const textFrom = (parts, maxLength = 40) =>
   fc.array(fc.constantFrom(...parts), { maxLength, size: "max" }).map((all) => all.join(""));
@@ -27,7 +28,7 @@ function piecesOf(text, size) {
   return [...deltas.flatMap((delta) => reply.push(delta)), ...reply.end()];
 }
 
-test("wrapping keeps every character but spaces, and every row within the width", () => {
+test("wrapping keeps every character but spaces, and every row within the width", async () => {
   const text = textFrom([
     "a",
     "word",
@@ -56,10 +57,10 @@ test("wrapping keeps every character but spaces, and every row within the width"
       for (const row of rows) expect(widthOf(row)).toBeLessThanOrEqual(width);
     },
   );
-  fc.assert(property, RUNS);
+  await check(property, RUNS);
 });
 
-test("a reply drawn piece by piece looks as it would drawn whole", () => {
+test("a reply drawn piece by piece looks as it would drawn whole", async () => {
   const block = fc.constantFrom(
     "A paragraph\nof **two** lines.",
     "## Heading\nwith text under it",
@@ -89,10 +90,10 @@ test("a reply drawn piece by piece looks as it would drawn whole", () => {
       expect(shown(drawn).replace(/^ {2}/gm, "")).toBe(shown(drawMarkdown(text, { width: 78, glyphs })));
     },
   );
-  fc.assert(property, RUNS);
+  await check(property, RUNS);
 });
 
-test("any reply is drawn without a control character", () => {
+test("any reply is drawn without a control character", async () => {
   const text = textFrom([
     "\x1b",
     "[2J",
@@ -117,11 +118,11 @@ test("any reply is drawn without a control character", () => {
     const lines = piecesOf(source, 7).flatMap((piece) => drawBlock({ kind: "reply", ...piece }, { width, glyphs }));
     expect(lines.map(textOf).join("")).not.toMatch(/\p{Cc}/u);
   });
-  fc.assert(property, RUNS);
+  await check(property, RUNS);
   expect(shown(drawMarkdown(`${"> ".repeat(5000)}deep`, { width: 80, glyphs }))).toEndWith("deep");
 });
 
-test("editing never splits a character or parts a fold from its paste", () => {
+test("editing never splits a character or parts a fold from its paste", async () => {
   const names =
     "left right home end backspace delete ctrl+w ctrl+u ctrl+k ctrl+y ctrl+_ meta+b meta+f linefeed up down paste";
   const key = fc.constantFrom(
@@ -143,7 +144,7 @@ test("editing never splits a character or parts a fold from its paste", () => {
     }
     expect(fullText(editor.draft).split("x").length % 20).toBe(1);
   });
-  fc.assert(property, { ...RUNS, numRuns: 100 });
+  await check(property, { ...RUNS, numRuns: 100 });
 });
 
 test.each([

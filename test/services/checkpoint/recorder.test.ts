@@ -12,6 +12,7 @@ import { nodesOf } from "../../../src/services/checkpoint/tree";
 import { dropOldStores, keptSince, trim } from "../../../src/services/checkpoint/trim";
 import { placesAt } from "../../../src/services/project/project";
 import { listing } from "./listing";
+import { check } from "../../support/fuzz";
 
 const tops: string[] = [];
 afterEach(() => tops.splice(0).forEach((top) => fs.rmSync(top, { recursive: true })));
@@ -74,7 +75,7 @@ function apply(root: string, { kind, path: name, other, bytes, mode }: Operation
 
 test("property: random edits and commands on a random tree are undone, and redone, byte for byte", async () => {
   const operations = fc.array(operation, { maxLength: 12, size: "max" });
-  await fc.assert(
+  await check(
     fc.asyncProperty(operations, fc.array(operations, { minLength: 1, maxLength: 3 }), (initial, commands) =>
       withRecorder(async (recorder, root) => {
         for (const one of initial) apply(root, one);
@@ -94,7 +95,7 @@ test("property: random edits and commands on a random tree are undone, and redon
         expect(listing(root)).toEqual(after);
       }),
     ),
-    { seed: 8, numRuns: 150 },
+    { numRuns: 150 },
   );
 });
 

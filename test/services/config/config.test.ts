@@ -9,6 +9,7 @@ import { fits, schemaOf } from "../../../src/services/config/setting-types";
 import { SETTINGS } from "../../../src/services/config/settings";
 import { DUMMY_KEY, startWorld } from "../../support";
 import { statusOf } from "./status";
+import { check } from "../../support/fuzz";
 
 const repository = (path: string) => readFileSync(join(import.meta.dir, "../../..", path), "utf8");
 const USER = ".bettercode/config.yaml";
@@ -159,7 +160,7 @@ describe("the choice of provider", () => {
   });
 });
 
-test("the quick check takes exactly what the schema takes", () => {
+test("the quick check takes exactly what the schema takes", async () => {
   const provider = { name: "a", protocol: "openai", base_url: "u", model: "m", model_tiers: { x: { model: "m" } } };
   const valid = { providers: [provider], agent: { max_cost: 1 }, tools: { search: { ignore_dirs: ["a"] } } };
   const places = (value: any, path: string[] = []): string[][] =>
@@ -177,7 +178,7 @@ test("the quick check takes exactly what the schema takes", () => {
     verdicts.add(taken);
     expect(fits(SETTINGS, data)).toBe(taken);
   });
-  fc.assert(property, { seed: 1, numRuns: 400 });
+  await check(property, { numRuns: 400 });
   expect(verdicts.size).toBe(2);
 });
 

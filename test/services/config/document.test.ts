@@ -5,6 +5,7 @@ import { stringify } from "yaml";
 import { expandVariables } from "../../../src/domain/variables";
 import { decodeDocument, parseDocument } from "../../../src/services/config/document";
 import { parseMarkdown } from "../../../src/services/config/front-matter";
+import { check } from "../../support/fuzz";
 
 const Rules = Schema.Struct({
   note: Schema.optionalKey(Schema.String),
@@ -65,13 +66,13 @@ test("what a YAML writer wrote is read back, and any other text gives a value or
     const data = { rules: commands.map((command) => ({ type: "run", command })) };
     expect(await read(stringify(data))).toEqual(data);
   });
-  await fc.assert(written, { seed: 1 });
+  await check(written);
   const pieces = fc.constantFrom("rules", ": ", "\n", "  ", "- ", "[", "]", "{", '"', "&a ", "*a", "---", "好", "|");
   const arbitrary = fc.asyncProperty(fc.array(pieces), async (text) => {
     const result = await read(text.join(""));
     if (typeof result === "string") expect(result).toMatch(/^r\.yaml:[1-9]\d*: /);
   });
-  await fc.assert(arbitrary, { seed: 1, numRuns: 300 });
+  await check(arbitrary, { numRuns: 300 });
 });
 
 test("front matter takes the prose that other agents accept, and keeps the file's line numbers", async () => {

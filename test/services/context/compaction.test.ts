@@ -6,6 +6,7 @@ import { sumTokens } from "../../../src/domain/tokens";
 import { liveEntries, Transcript } from "../../../src/domain/transcript";
 import { PROTOCOLS } from "../../support/model-server";
 import { openLine, read } from "../provider/line";
+import { check } from "../../support/fuzz";
 
 const WINDOW = 16_000;
 const SUMMARY = "## Done\nRead the files.\n## Learned\nThe port is 8812.\n## Decided\nNothing.\n## Next\nGo on.";
@@ -216,7 +217,7 @@ test("any mix of sizes stays within the window, keeps the first rule, and rebuil
     minLength: 12,
     maxLength: 30,
   });
-  await fc.assert(
+  await check(
     fc.asyncProperty(turns, async (script) => {
       const reply = { text: "" };
       await using line = await working({ reply, endpoint: { protocol: "anthropic" } });
@@ -231,7 +232,7 @@ test("any mix of sizes stays within the window, keeps the first rule, and rebuil
       expect(rebuilt.messages).toEqual(line.session.transcript().messages);
       expect(rebuilt.estimate).toBeGreaterThan(sumTokens(rebuilt.messages));
     }),
-    { seed: 1, numRuns: 25 },
+    { numRuns: 25 },
   );
 }, 30_000);
 

@@ -7,6 +7,7 @@ import * as fc from "fast-check";
 import { compileTest } from "../../../src/services/hooks/condition";
 import { loadHooks } from "../../../src/services/hooks/load-hooks";
 import { renderBody, renderHeader, renderUrl } from "../../../src/services/hooks/template";
+import { check } from "../../support/fuzz";
 
 const folder = mkdtempSync(join(tmpdir(), "hooks-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -58,10 +59,10 @@ test.each([
   expect(compileTest({ field: "tool.arguments.constructor", match, value, negate: true })(event)).toBe(false);
 });
 
-test("any text survives a URL, a header and a body as itself", () => {
+test("any text survives a URL, a header and a body as itself", async () => {
   const tricky = fc.constantFrom("/", ".", "?", "#", "&", "%2e", "\r\n", "\\", '"', "{{event}}", "$&", "中", "🙂");
   const texts = fc.array(fc.oneof(tricky, fc.string()), { minLength: 1 }).map((parts) => parts.join(""));
-  fc.assert(
+  await check(
     fc.property(texts, (task) => {
       const event = { event: "turn_start", turn: { task } } as const;
       const url = () => new URL(renderUrl("http://h/a/{{turn.task}}/z?q={{turn.task}}", event));
@@ -73,6 +74,6 @@ test("any text survives a URL, a header and a body as itself", () => {
       expect(renderHeader("{{turn.task}}", event)).toMatch(/^[ -~]*$/);
       expect(renderBody({ a: ["<{{turn.task}}>", "{{turn}}"] }, event)).toEqual({ a: [`<${task}>`, { task }] });
     }),
-    { seed: 7, numRuns: 300, examples: [[".."], ["."]] },
+    { numRuns: 300, examples: [[".."], ["."]] },
   );
 });

@@ -6,10 +6,11 @@ import { Access, argumentsTarget } from "../../../src/domain/access";
 import { escapeGlob, textMatcher } from "../../../src/domain/rule-glob";
 import { parseRule } from "../../../src/services/permission/rule";
 import { type Given, scratch } from "./scratch";
+import { check } from "../../support/fuzz";
 
 const project = scratch({ "real/pin.txt": "4711\n" });
 afterAll(project.remove);
-const seeded = { seed: 2, numRuns: 300 };
+const RUNS = { numRuns: 300 };
 const MODES = ["strict", "default", "allow"] as const;
 
 const read = (path: string, given?: Given) => project.call("read_file", [Access.read(path)], given);
@@ -121,27 +122,27 @@ test("a denial typed with extra or no-break spaces still holds", () => {
 const characters = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 10 });
 const awkward = characters(..."ab /*?[]{}!,\\'\"()\n$~-.好".split(""));
 
-test("property: a pattern matches as the equivalent regular expression does", () => {
-  fc.assert(
+test("property: a pattern matches as the equivalent regular expression does", async () => {
+  await check(
     fc.property(characters(..."ab/*?{!".split("")), characters(..."ab/{!\n".split("")), (pattern, text) => {
       const regex = new RegExp(`^${pattern.replaceAll("{", "\\{").replaceAll("?", ".").replaceAll("*", ".*")}$`, "s");
       expect(textMatcher(pattern)(text)).toBe(regex.test(text));
     }),
-    { ...seeded, numRuns: 3000 },
+    { ...RUNS, numRuns: 3000 },
   );
 });
 
-test("property: an escaped text matches itself and nothing else", () => {
-  fc.assert(
+test("property: an escaped text matches itself and nothing else", async () => {
+  await check(
     fc.property(awkward, awkward, (text, other) => {
       expect([text, other].map(textMatcher(escapeGlob(text)))).toEqual([true, other === text]);
     }),
-    seeded,
+    RUNS,
   );
 });
 
-test("property: the rules that an approval offers allow that very call, and deny it as denials", () => {
-  fc.assert(
+test("property: the rules that an approval offers allow that very call, and deny it as denials", async () => {
+  await check(
     fc.property(fc.constantFrom("rm", "make", "git", "node -e", "echo >", "cat ../"), awkward, (start, text) => {
       const command = `${start}${start.endsWith("/") ? "" : " "}'${text.replaceAll("'", "'\\''")}'`;
       const rules = project.offers(command);
@@ -149,14 +150,14 @@ test("property: the rules that an approval offers allow that very call, and deny
       expect(project.command(command, { allow: rules })).toBe("runs");
       expect(project.command(command, { allow: rules, deny: rules })).toBe("refused");
     }),
-    seeded,
+    RUNS,
   );
-  fc.assert(
+  await check(
     fc.property(awkward, (name) => {
       const rules = project.callOffers("write_file", [Access.write(`./${name}`)]);
       if (rules.length > 0) expect(write(`./${name}`, { allow: rules })).toBe("runs");
     }),
-    seeded,
+    RUNS,
   );
 });
 
@@ -172,9 +173,9 @@ const RULES = [
 const script = fc.array(fc.constantFrom(...COMMANDS), { minLength: 1, maxLength: 3 }).map((all) => all.join(" && "));
 const rank = (verdict: string) => ["runs", "asks", "refused"].indexOf(verdict);
 
-test("property: a denial or a stricter mode never gives more, and an allow never lifts a denial", () => {
+test("property: a denial or a stricter mode never gives more, and an allow never lifts a denial", async () => {
   const rules = fc.subarray(RULES);
-  fc.assert(
+  await check(
     fc.property(script, rules, rules, fc.constantFrom(...MODES), (command, allow, deny, mode) => {
       const verdict = (given: Given) => rank(project.command(command, { allow, deny, mode, ...given }));
       expect(verdict({})).toBeGreaterThanOrEqual(verdict({ deny: [] }));
@@ -183,7 +184,7 @@ test("property: a denial or a stricter mode never gives more, and an allow never
       expect(verdict({ mode: "default" })).toBeGreaterThanOrEqual(verdict({ mode: "allow" }));
       if (verdict({ mode: "allow", allow: [] }) === rank("refused")) expect(verdict({})).toBe(rank("refused"));
     }),
-    seeded,
+    RUNS,
   );
 });
 

@@ -2,10 +2,11 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Body } from "../../../src/services/provider/body";
 import { items } from "../../../src/services/provider/encoding";
+import { check } from "../../support/fuzz";
 
-test("a reused body equals a fresh one, whatever is kept, dropped and added", () => {
+test("a reused body equals a fresh one, whatever is kept, dropped and added", async () => {
   const edits = fc.array(fc.tuple(fc.nat(8), fc.array(fc.array(fc.string({ unit: "binary" }), { maxLength: 2 }))));
-  fc.assert(
+  await check(
     fc.property(edits, (steps) => {
       const body = new Body();
       let groups: string[][] = [];
@@ -15,6 +16,5 @@ test("a reused body equals a fresh one, whatever is kept, dropped and added", ()
         expect(JSON.parse(Buffer.from(bytes).toString())).toEqual({ input: groups.flat(), keep });
       }
     }),
-    { seed: 1 },
   );
 });

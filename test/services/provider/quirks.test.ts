@@ -4,6 +4,7 @@ import { settleArguments } from "../../../src/services/provider/call-arguments";
 import { chatReader } from "../../../src/services/provider/chat/stream";
 import { Reply } from "../../../src/services/provider/reply";
 import { openLine, read } from "./line";
+import { check } from "../../support/fuzz";
 
 const delta = (fields: object, finish_reason: string | null = null) => ({
   choices: [{ delta: fields, finish_reason }],
@@ -43,19 +44,18 @@ test.each([A + B, '{"a":', "[1]", '"text"', `${A} x`, `x${A}`, `${A}}`])("the ar
   expect(settleArguments(text)).toMatchObject({ arguments: "{}", problem: { code: "INVALID_ARGUMENTS" } });
 });
 
-test("any object survives being repeated, and no cut one is repaired", () => {
+test("any object survives being repeated, and no cut one is repaired", async () => {
   const objects = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 })).map((value) => JSON.stringify(value));
-  fc.assert(
+  await check(
     fc.property(objects, fc.nat(), (text, at) => {
       expect(settleArguments(`${text}\n${text}`)).toEqual({ arguments: text });
       expect(settleArguments(text.slice(0, 1 + (at % (text.length - 1)))).problem).toBeDefined();
     }),
-    { seed: 1 },
   );
 });
 
-test("a leading <think> is reasoning wherever the stream is cut, and a later one is text", () => {
-  fc.assert(
+test("a leading <think> is reasoning wherever the stream is cut, and a later one is text", async () => {
+  await check(
     fc.property(fc.integer({ min: 1, max: 9 }), fc.stringMatching(/^[a</ t]{1,9}$/), (size, thought) => {
       const pieces = `\n<think>${thought}</think>\n\nUse <think> here <`.match(new RegExp(`.{1,${size}}`, "gs"))!;
       expect(parse([...pieces.map((content) => delta({ content })), STOP]).parts).toEqual([
@@ -63,7 +63,6 @@ test("a leading <think> is reasoning wherever the stream is cut, and a later one
         { type: "text", text: "Use <think> here <" },
       ]);
     }),
-    { seed: 1 },
   );
   expect(parse([delta({ content: "<th" }), STOP]).parts).toEqual([{ type: "text", text: "<th" }]);
 });

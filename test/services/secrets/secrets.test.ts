@@ -6,6 +6,7 @@ import { looksSecret } from "../../../src/domain/secret-names";
 import { Placeholders } from "../../../src/services/secrets/placeholders";
 import { call, DUMMY_KEY, startWorld, type World } from "../../support";
 import { sh, worldThatRuns } from "../../tools/shell/support";
+import { check } from "../../support/fuzz";
 
 const PASSWORD = "hunter2-$&-hunter2-x";
 const TOKEN = "ghp_0123456789abcdefghij";
@@ -108,9 +109,9 @@ test("names are judged by their words", () => {
   expect([...secret, ...plain].filter(looksSecret)).toEqual(secret);
 });
 
-test("hiding leaves no secret, changes nothing the second time, and can be undone", () => {
+test("hiding leaves no secret, changes nothing the second time, and can be undone", async () => {
   const value = fc.string({ minLength: 16, unit: fc.constantFrom(..."xy$&.*\\(好") });
-  fc.assert(
+  await check(
     fc.property(fc.array(fc.tuple(value, fc.string()), { minLength: 1 }), (pairs) => {
       const known = new Placeholders();
       pairs.forEach(([secret], index) => known.add(`KEY_${index}`, secret));
@@ -120,6 +121,5 @@ test("hiding leaves no secret, changes nothing the second time, and can be undon
       expect(known.hide(hidden)).toBe(hidden);
       expect(known.reveal(hidden, () => {})).toBe(text);
     }),
-    { seed: 1 },
   );
 });

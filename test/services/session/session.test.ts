@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { Transcript } from "../../../src/domain/transcript";
 import { parseLog } from "../../../src/services/session/parse-log";
 import { call, startWorld, together, type World } from "../../support";
+import { check } from "../../support/fuzz";
 
 const logsOf = (world: World) => [
   ...new Bun.Glob(".bettercode/sessions/*/*.jsonl").scanSync({ cwd: world.home, absolute: true, dot: true }),
@@ -102,15 +103,14 @@ test("whatever is cut from or spoiled in a log, what is read is whole and its ca
   const whole = parseLog("log", bytes, 1).entries;
   const position = fc.nat(bytes.length - 1);
 
-  fc.assert(
+  await check(
     fc.property(position, (end) => {
       const { entries, damaged } = parseLog("log", bytes.subarray(0, end), 1);
       expect(damaged).toEqual([]);
       expect(entries).toEqual(whole.slice(0, bytes.subarray(0, end + 1).filter((byte) => byte === 10).length));
     }),
-    { seed: 1 },
   );
-  fc.assert(
+  await check(
     fc.property(position, (at) => {
       const { entries } = parseLog("log", Buffer.from(bytes).fill(0, at, at + 1), 1);
       expect(entries.length).toBeGreaterThanOrEqual(whole.length - 2);
@@ -119,6 +119,5 @@ test("whatever is cut from or spoiled in a log, what is read is whole and its ca
       const answered = messages.filter((m) => m.type === "tool_result").map((m) => m.callId);
       expect([...answered, ...unanswered.keys()].sort()).toEqual(calls.map(({ id }) => id).sort());
     }),
-    { seed: 1 },
   );
 });

@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { fillIn } from "../../../src/services/skills/render";
 import { call, startWorld, together, type World } from "../../support";
 import { converse } from "../../support/converse";
+import { check } from "../../support/fuzz";
 
 const ALLOW = ["--permission-mode", "allow"];
 const skill = (keys: string, body = "Do it.") => `---\ndescription: Helps\n${keys}\n---\n${body}\n`;
@@ -221,9 +222,9 @@ test("two hundred skills add under 1,000 tokens, and can be searched", async () 
   expect(world.results[0]).toContain("well-named-skill-199: Handles topic199x.");
 });
 
-test("arguments are never read as placeholders", () => {
+test("arguments are never read as placeholders", async () => {
   const parts = fc.oneof(fc.constantFrom("$0", "$&", "$ARGUMENTS", "{{args}}", "${SKILL_DIR}", '"', " "), fc.string());
-  fc.assert(
+  await check(
     fc.property(fc.array(parts), (list) => {
       const args = list.join("");
       expect(fillIn({ body: "<{{args}}|$ARGUMENTS>", folder: "/s", argumentNames: [] }, args)).toBe(
@@ -231,6 +232,5 @@ test("arguments are never read as placeholders", () => {
       );
       expect(fillIn({ body: "None.", argumentNames: [] }, args)).toBe(args ? `None.\n\nARGUMENTS: ${args}` : "None.");
     }),
-    { seed: 7 },
   );
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { replaceText } from "../../../src/tools/files/replace";
+import { check } from "../../support/fuzz";
 
 function edit(text: string, old_text: string, new_text: string, replace_all = false) {
   const result = replaceText(text, { old_text, new_text, replace_all });
@@ -70,31 +71,31 @@ test("a miss shows the nearest lines", () => {
 });
 
 describe("properties", () => {
-  const options = { seed: 7, numRuns: 1500 };
+  const options = { numRuns: 1500 };
   const from = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 14 });
   const anyText = from("a", "b", " ", "\t", "\n", "\r\n", "\r", "好", "🙂", "$&");
   const lfText = from("a", "b", " ", "\t", "\n", "好", "$1");
 
-  test("everything outside the match stays", () => {
+  test("everything outside the match stays", async () => {
     const property = fc.property(anyText, lfText, anyText, lfText, (before, middle, after, to) => {
       const edited = edit(`${before}<${middle}>${after}`, `<${middle}>`, `[${to}]`) as string;
       expect(edited.slice(0, before.length)).toBe(before);
       expect(edited.slice(edited.length - after.length)).toBe(after);
       expect(edited.slice(before.length, edited.length - after.length).replaceAll("\r\n", "\n")).toBe(`[${to}]`);
     });
-    fc.assert(property, options);
+    await check(property, options);
   });
 
-  test("replace_all agrees with split and join", () => {
+  test("replace_all agrees with split and join", async () => {
     const property = fc.property(fc.array(lfText), lfText, lfText, (parts, old, to) => {
       fc.pre(parts.length > 1 && old !== "" && old !== to);
       const text = parts.join(old);
       expect(edit(text, old, to, true)).toBe(text.split(old).join(to));
     });
-    fc.assert(property, options);
+    await check(property, options);
   });
 
-  test("a CRLF file gets the edit that its LF twin gets", () => {
+  test("a CRLF file gets the edit that its LF twin gets", async () => {
     const crlf = (text: string) => text.replaceAll("\n", "\r\n");
     const property = fc.property(lfText, lfText, lfText, lfText, fc.boolean(), (before, old, after, to, all) => {
       const text = `${before}${old}\n${after}`;
@@ -102,10 +103,10 @@ describe("properties", () => {
       if (typeof plain === "string") expect(twin).toBe(crlf(plain));
       else expect(twin).toMatchObject({ code: plain.code, message: plain.message });
     });
-    fc.assert(property, options);
+    await check(property, options);
   });
 
-  test("new lines take the file's indentation, whatever unit the edit is written in", () => {
+  test("new lines take the file's indentation, whatever unit the edit is written in", async () => {
     const units = fc.constantFrom("\t", "  ", "    ");
     const depths = fc.array(fc.nat(4), { minLength: 1, maxLength: 5 });
     const block = (levels: number[], unit: string, shift: number, name: string) =>
@@ -117,6 +118,6 @@ describe("properties", () => {
       fc.pre(!text.includes(block(old, quoted, 0, "old")));
       expect(edited).toBe(`top\n${block(next, own, shift, "new")}\nend\n`);
     });
-    fc.assert(property, options);
+    await check(property, options);
   });
 });
