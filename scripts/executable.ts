@@ -4,9 +4,18 @@ import { basename, dirname, join } from "node:path";
 
 export const ROOT = dirname(import.meta.dir);
 export const EXECUTABLE = join(ROOT, "dist", process.platform === "win32" ? "bettercode.exe" : "bettercode");
+export const ORDER_FILE = join(ROOT, "scripts", "bytecode.order");
 
 /** Everything that can end up in the executable. */
-const SOURCES = ["src", "skills", "agents", "package.json", "bun.lock", "scripts/executable.ts"];
+const SOURCES = [
+  "src",
+  "skills",
+  "agents",
+  "package.json",
+  "bun.lock",
+  "scripts/executable.ts",
+  "scripts/bytecode.order",
+];
 
 const FLAGS = [
   "--compile",
@@ -14,6 +23,8 @@ const FLAGS = [
   // Bytecode starts more than twice as fast. Its default format, cjs, has no top-level await.
   "--bytecode",
   "--format=esm",
+  // See record-order.ts. It saves a few megabytes in every run.
+  `--bytecode-order=${ORDER_FILE}`,
   // Without splitting, a module behind an import() that is never taken still costs time and memory.
   "--splitting",
   // Leaves out 70 MB of Bun's own tools, and BUN_BE_BUN with them. A user's script still finds every Node module.
