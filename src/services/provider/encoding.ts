@@ -16,16 +16,6 @@ export function items(values: readonly unknown[]): string {
   return values.length === 0 ? "" : `,${toJson(values).slice(1, -1)}`;
 }
 
-/** Encodes each message once, so that a step costs what it adds. */
-export function once<Key extends object, Value>(encode: (key: Key) => Value): (key: Key) => Value {
-  const cache = new WeakMap<Key, Value>();
-  return (key) => {
-    let value = cache.get(key);
-    if (value === undefined) cache.set(key, (value = encode(key)));
-    return value;
-  };
-}
-
 /** The text and images of a message, as far as this model can take them. The text is never blank. */
 export function contentOf(message: Inbound, model: Model): { text: string; images: readonly Image[] } {
   const written = modelText(message);

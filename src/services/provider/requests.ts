@@ -67,7 +67,7 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
       cacheKey,
     });
     // Answers come one at a time. Any other request may run beside one.
-    const body = (shown ? answers : new Body()).render(layout);
+    const body = (shown ? answers : new Body()).render(layout, messages);
 
     for (let attempt = 1; ; attempt++) {
       const time = yield* Clock.currentTimeMillis;

@@ -50,10 +50,13 @@ const readLines = Effect.fnUntraced(function* ({ path, label, first, limit }: Re
   }
 
   const version = versionOf(isSmall ? bytes : stats);
-  yield* (yield* SeenFiles).record(path, version);
+  const seen = yield* SeenFiles;
+  const { messages } = (yield* Session).transcript();
+  const repeated = seen.version(path) === version && isInView(messages, label, version, page.text);
+  yield* seen.record(path, version);
   const size = (): string => (isWhole ? `${countLines(text)} lines` : sizeText(stats.size));
   const lines = [
-    isInView((yield* Session).transcript().messages, label, version, page.text) ? UNCHANGED : page.text,
+    repeated ? UNCHANGED : page.text,
     page.next && `[${size()} in all; continue with offset=${page.next}]`,
     encodingNote(encoding),
   ];

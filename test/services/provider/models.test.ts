@@ -86,7 +86,7 @@ test.each([
   const wire = await loadWire(model(id, rest));
   const body = JSON.parse(
     Buffer.from(
-      new Body().render(wire.encode({ system: "", tools: [], messages: [], room: 1e5, cacheKey: "k" })),
+      new Body().render(wire.encode({ system: "", tools: [], messages: [], room: 1e5, cacheKey: "k" }), []),
     ).toString(),
   );
   expect(

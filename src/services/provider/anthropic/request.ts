@@ -1,7 +1,8 @@
 import type { AssistantEntry, Message, Part } from "../../../domain/entries/messages";
 import type { ToolSpec } from "../../../domain/entries/session";
 import type { Model } from "../../../domain/model";
-import { contentOf, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
+import { lastExchange } from "../body";
+import { contentOf, type Inbound, isOwn, items, reasoningText, wireName } from "../encoding";
 import { isDeepSeek, reasoningWish } from "../model-data";
 import type { Wire } from "../wire";
 
@@ -18,33 +19,11 @@ const BUDGETS: Readonly<Record<string, number>> = {
 const DEFAULT_BUDGET = 16_384;
 
 const CACHE_MARK = { type: "ephemeral" };
-const MARKED_END = `,"cache_control":${JSON.stringify(CACHE_MARK)}}`;
-const OPEN = {
-  user: ',{"role":"user","content":[',
-  assistant: ',{"role":"assistant","content":[',
-};
-const CLOSE = "]}";
 
 export function anthropicEncoder(model: Model): Wire["encode"] {
-  const encoded = once((message: Message) =>
-    items(message.type === "assistant" ? assistantBlocks(message, model) : inboundBlocks(message, model)).slice(1),
-  );
-
   return ({ system, tools, messages, room }) => {
     // One mark writes this request to the cache. The other finds the previous one, however much was added since.
-    const marks = [messages.length - 1, messages.findLastIndex(({ type }) => type === "assistant") - 1];
-    const pieces: string[] = [];
-    for (let at = 0; at < messages.length; at++) {
-      const message = messages[at]!;
-      const blocks = encoded(message);
-      if (blocks.length === 0) continue;
-      const isResult = message.type === "tool_result";
-      if (isResult && messages[at - 1]?.type === "tool_result") pieces.push(",");
-      else pieces.push(message.type === "assistant" ? OPEN.assistant : OPEN.user);
-      if (marks.includes(at)) pieces.push(blocks.slice(0, -1), MARKED_END);
-      else pieces.push(blocks);
-      if (!isResult || messages[at + 1]?.type !== "tool_result") pieces.push(CLOSE);
-    }
+    const marks = [messages.length - 1, lastExchange(messages)];
     const maxTokens = Math.min(model.maxOutput ?? UNKNOWN_MAX_OUTPUT, room);
     const fields = {
       model: model.model,
@@ -54,8 +33,21 @@ export function anthropicEncoder(model: Model): Wire["encode"] {
       tools: tools.length > 0 ? tools.map(toolOf) : undefined,
       system: system.trim() ? [{ type: "text", text: system, cache_control: CACHE_MARK }] : undefined,
     };
-    return { fields, key: "messages", pieces };
+    return { fields, key: "messages", itemsAt: (at) => messageAt(messages, at, marks.includes(at), model) };
   };
+}
+
+/** The results of one step share a message, which the first of them opens and the last closes. */
+function messageAt(messages: readonly Message[], at: number, marked: boolean, model: Model): string {
+  const message = messages[at]!;
+  const blocks: object[] =
+    message.type === "assistant" ? assistantBlocks(message, model) : inboundBlocks(message, model);
+  if (blocks.length === 0) return "";
+  if (marked) blocks.push({ ...blocks.pop(), cache_control: CACHE_MARK });
+  const shares = (other: number): boolean => message.type === "tool_result" && messages[other]?.type === "tool_result";
+  const role = message.type === "assistant" ? "assistant" : "user";
+  const open = shares(at - 1) ? "," : `,{"role":"${role}","content":[`;
+  return `${open}${items(blocks).slice(1)}${shares(at + 1) ? "" : "]}"}`;
 }
 
 function thinkingFields(model: Model, maxTokens: number): object {

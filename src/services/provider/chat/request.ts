@@ -1,31 +1,15 @@
 import type { AssistantEntry, Image, Message } from "../../../domain/entries/messages";
 import { answerText, callsOf } from "../../../domain/message-text";
 import type { Model } from "../../../domain/model";
-import { contentOf, dataUrl, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
+import { contentOf, dataUrl, type Inbound, isOwn, items, reasoningText, wireName } from "../encoding";
 import { hostOf, isDeepSeek, reasoningWish } from "../model-data";
 import type { Wire } from "../wire";
 
 export function chatEncoder(model: Model): Wire["encode"] {
-  const encoded = once((message: Message) =>
-    items(message.type === "assistant" ? assistantMessage(message, model) : [inboundMessage(message, model)]),
-  );
-  const shownImages = once((result: Inbound) => {
-    const content = withImages("The image from the call above:", contentOf(result, model).images);
-    return items([{ role: "user", content }]);
-  });
   const limitField = /^(gpt-[^o]|o\d)/.test(model.model) ? "max_completion_tokens" : "max_tokens";
   const vendorFields = fieldsFor(model);
 
   return ({ system, tools, messages, room }) => {
-    const pieces = [items(system.trim() ? [{ role: "system", content: system }] : [])];
-    // A tool message holds only text, and nothing may come between the results of one step.
-    const held: string[] = [];
-    for (const message of messages) {
-      if (held.length > 0 && message.type !== "tool_result") pieces.push(...held.splice(0));
-      pieces.push(encoded(message));
-      if (message.type === "tool_result" && model.images && message.images?.length) held.push(shownImages(message));
-    }
-    pieces.push(...held);
     const fields = {
       model: model.model,
       stream: true,
@@ -34,8 +18,22 @@ export function chatEncoder(model: Model): Wire["encode"] {
       ...vendorFields,
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
     };
-    return { fields, key: "messages", pieces };
+    const lead = items(system.trim() ? [{ role: "system", content: system }] : []);
+    return { fields, key: "messages", lead, itemsAt: (at) => items(messagesAt(messages, at, model)) };
   };
+}
+
+function messagesAt(messages: readonly Message[], at: number, model: Model): object[] {
+  const message = messages[at]!;
+  if (message.type === "assistant") return assistantMessage(message, model);
+  const shown: object[] = [];
+  // A tool message holds only text, and nothing may come between the results of one step. So images follow the last.
+  for (let back = at; messages[at + 1]?.type !== "tool_result" && messages[back]?.type === "tool_result"; back--) {
+    const { images } = contentOf(messages[back] as Inbound, model);
+    if (images.length > 0)
+      shown.unshift({ role: "user", content: withImages("The image from the call above:", images) });
+  }
+  return [inboundMessage(message, model), ...shown];
 }
 
 /** Every vendor has its own switch for reasoning. */

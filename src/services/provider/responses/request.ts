@@ -1,13 +1,10 @@
 import type { AssistantEntry, Message, Part } from "../../../domain/entries/messages";
 import type { Model } from "../../../domain/model";
-import { contentOf, dataUrl, type Inbound, isOwn, items, once, reasoningText, wireName } from "../encoding";
+import { contentOf, dataUrl, type Inbound, isOwn, items, reasoningText, wireName } from "../encoding";
 import { isDeepSeek, reasoningWish } from "../model-data";
 import type { Wire } from "../wire";
 
 export function responsesEncoder(model: Model): Wire["encode"] {
-  const encoded = once((message: Message) =>
-    items(message.type === "assistant" ? assistantItems(message, model) : [inboundItem(message, model)]),
-  );
   const reasoning = reasoningField(model);
 
   return ({ system, tools, messages, room, cacheKey }) => {
@@ -22,8 +19,12 @@ export function responsesEncoder(model: Model): Wire["encode"] {
       instructions: system.trim() ? system : undefined,
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined,
     };
-    return { fields, key: "input", pieces: messages.map(encoded) };
+    return { fields, key: "input", itemsAt: (at) => items(itemsFor(messages[at]!, model)) };
   };
+}
+
+function itemsFor(message: Message, model: Model): object[] {
+  return message.type === "assistant" ? assistantItems(message, model) : [inboundItem(message, model)];
 }
 
 function reasoningField(model: Model): object | undefined {
