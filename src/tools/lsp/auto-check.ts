@@ -1,5 +1,4 @@
 import { Effect, Fiber, Option, type Result, type Scope, Semaphore } from "effect";
-import { mayChangeFiles } from "../../domain/access";
 import { type Diagnostic, listDiagnostics } from "../../domain/diagnostics";
 import type { ResultEntry } from "../../domain/entries/messages";
 import type { Draft } from "../../domain/entry";
@@ -10,14 +9,14 @@ import { readText } from "../../host/text-file";
 import { Config } from "../../services/config/config";
 import { Session } from "../../services/session/session";
 import type { Checked } from "./diagnose";
-import { awaitServer, claimServer, startedServer, type Workspace, workspaceFinder } from "./pool";
+import { awaitServer, claimServer, environmentOf, startedServer, type Workspace, workspaceFinder } from "./pool";
 
 /** The edits in one workspace whose effect the model has not been told. */
 interface Batch {
   readonly workspace: Workspace;
   /** Each file's text before the first of them. */
   readonly edits: Map<string, string>;
-  check?: { readonly fiber: Fiber.Fiber<Outcome>; readonly versions: string };
+  check?: { readonly fiber: Fiber.Fiber<Outcome>; readonly versions: string; readonly environment: string };
 }
 
 type Outcome = Result.Result<Checked, { readonly message: string }>;
@@ -55,15 +54,16 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
       const { checkEdits } = yield* Effect.promise(() => import("./diagnose"));
       return yield* checkEdits(server, new Map(batch.edits), told.get(key));
     });
-    const fiber = yield* Effect.forkIn(Effect.result(Effect.timeout(work, LATE_MS)), scope);
-    batch.check = { fiber, versions: versionsOf(batch) };
+    const orElse = () => Effect.fail({ message: `the server did not answer in ${LATE_MS / 1000} s` });
+    const fiber = yield* Effect.forkIn(Effect.result(Effect.timeoutOrElse(work, { duration: LATE_MS, orElse })), scope);
+    batch.check = { fiber, versions: versionsOf(batch), environment: slot.environment };
     return startedServer(slot) && fiber;
   });
 
-  /** Takes a check that has ended off the list, and gives the errors that it found. */
+  /** Takes a check that has ended off the list, and gives the errors that it found or why they are unknown. */
   function settle({ workspace: { key } }: Batch, outcome: Outcome): string | undefined {
     batches.delete(key);
-    if (outcome._tag === "Failure") return undefined;
+    if (outcome._tag === "Failure") return `Diagnostics: unknown (${outcome.failure.message}).`;
     const { added, known, isCompared } = outcome.success;
     told.set(key, known);
     const heading = isCompared ? "New errors" : "Errors, new or not";
@@ -75,10 +75,14 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
     const fiber = yield* begin(batch);
     if (!batch.check) return undefined;
     const outcome = fiber && Option.getOrUndefined(yield* Effect.timeoutOption(Fiber.join(fiber), wait_ms));
-    if (!outcome) return "Diagnostics: unknown yet.";
-    const errors = settle(batch, outcome);
-    if (outcome._tag === "Failure") return `Diagnostics: unknown (${outcome.failure.message}).`;
-    return errors ?? "No new errors.";
+    return outcome ? (settle(batch, outcome) ?? "No new errors.") : "Diagnostics: unknown yet.";
+  });
+
+  /** A command, or the user, may have changed the files while the check ran or since. */
+  const isCurrent = Effect.fnUntraced(function* (batch: Batch, outcome: Outcome) {
+    const { check, workspace } = batch;
+    if (check?.versions !== versionsOf(batch) || check.environment !== environmentOf(workspace)) return false;
+    return outcome._tag === "Failure" || (yield* outcome.success.isCurrent);
   });
 
   return {
@@ -99,9 +103,7 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
     ),
 
     afterCall: Effect.fnUntraced(function* (call: Call, result: Draft<ResultEntry>) {
-      // What a command has changed makes a check that began before it stale.
-      if (!isEdit(call.tool) && call.accesses.some(mayChangeFiles)) yield* Effect.forEach(batches.values(), abandon);
-      if (!isEdit(call.tool) || !result.ok || call.followedBy.some(isEdit)) return result;
+      if (!isEdit(call.tool) || call.followedBy.some(isEdit)) return result;
       // Edits of other files in the step run beside this one, and must have landed.
       yield* editing.withPermits(ALL)(Effect.void);
       const due = [...batches.values()].filter(({ check }) => !check);
@@ -112,12 +114,12 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
     beforeRequest: Effect.fnUntraced(function* () {
       for (const batch of Array.from(batches.values())) {
         const exit = batch.check?.fiber.pollUnsafe();
-        if (exit && batch.check?.versions !== versionsOf(batch)) batch.check = undefined;
-        if (!batch.check) yield* begin(batch);
-        else if (exit?._tag === "Failure") batches.delete(batch.workspace.key);
-        else if (exit) {
-          const errors = settle(batch, exit.value);
-          if (errors) session.post({ type: "note", kind: "diagnostics", text: `Your edits were checked. ${errors}` });
+        if (batch.check && !exit) continue;
+        if (exit?._tag === "Failure") batches.delete(batch.workspace.key);
+        else if (!exit || !(yield* isCurrent(batch, exit.value))) yield* begin(batch);
+        else {
+          const news = settle(batch, exit.value);
+          if (news) session.post({ type: "note", kind: "diagnostics", text: `After your edits: ${news}` });
         }
       }
     }),

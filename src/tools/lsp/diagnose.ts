@@ -2,7 +2,7 @@ import { basename, dirname, join, parse } from "node:path";
 import { Effect } from "effect";
 import { type Diagnostic, distinct, introduced, isError } from "../../domain/diagnostics";
 import { namesIn } from "../../host/quiet-reads";
-import { ripgrep } from "../../host/ripgrep";
+import { listPaths } from "../../host/ripgrep";
 import { Permission } from "../../services/permission/permission";
 import { Project } from "../../services/project/project";
 import { withEndings } from "./documents";
@@ -55,6 +55,8 @@ export interface Checked {
   readonly known: readonly Diagnostic[];
   /** False when nothing is known of the time before the edits, so that `added` may hold older errors. */
   readonly isCompared: boolean;
+  /** Whether no source file has changed since the check began. */
+  readonly isCurrent: Effect.Effect<boolean>;
 }
 
 /**
@@ -71,6 +73,7 @@ export function checkEdits(server: Server, edits: ReadonlyMap<string, string>, t
   });
   return server.use(
     Effect.gen(function* () {
+      const isCurrent = server.documents.stillHolds();
       const edited = [...edits.keys()];
       const paths = server.checksAll ? edited : [...edited, ...(yield* dependentsOf(server, edited))];
       const before = server.checksAll ? (told ?? server.lastErrors) : yield* errorsIn(paths, edits);
@@ -78,7 +81,7 @@ export function checkEdits(server: Server, edits: ReadonlyMap<string, string>, t
       const added = introduced(before ?? [], all);
       // A new error stops the compiler short of the old ones elsewhere, which are not new when they come back.
       const hidden = added.length > 0 ? introduced(all, before ?? []) : [];
-      const checked: Checked = { added, known: [...all, ...hidden], isCompared: before !== undefined };
+      const checked: Checked = { added, known: [...all, ...hidden], isCompared: before !== undefined, isCurrent };
       return checked;
     }),
   );
@@ -105,16 +108,9 @@ const dependentsOf = Effect.fnUntraced(function* (server: Server, edited: readon
 });
 
 /** The server's source files in which ripgrep finds a match, sorted. */
-export const filesMatching = Effect.fnUntraced(function* (
-  { documents: { walk }, spec }: Server,
-  pattern: readonly string[],
-) {
-  const paths: string[] = [];
-  const args = ["--files-with-matches", "--null", ...withEndings(spec.extensions), ...pattern];
-  const search = ripgrep(walk, args, "\0", (records) => {
-    for (const name of records.split("\0")) if (name) paths.push(join(walk.cwd, name));
-    return true;
+export function filesMatching({ documents: { walk }, spec }: Server, pattern: readonly string[]) {
+  return Effect.mapBoth(listPaths(walk, ["--files-with-matches", ...withEndings(spec.extensions), ...pattern]), {
+    onSuccess: (names) => names.map((name) => join(walk.cwd, name)).sort(),
+    onFailure: ({ message }) => serverError(message),
   });
-  yield* Effect.mapError(search, ({ message }) => serverError(message));
-  return paths.sort();
-});
+}

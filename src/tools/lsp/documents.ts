@@ -57,14 +57,26 @@ export class Documents {
     readonly walk: Walk,
   ) {}
 
-  /** Tells the server of files that commands or the user have changed. Most servers do not watch for themselves. */
-  readonly rescan = Effect.fnUntraced({ self: this }, function* () {
+  private readonly look = Effect.fnUntraced({ self: this }, function* () {
     const listing = listFiles(this.walk, withEndings([...this.spec.extensions, ...this.spec.markers]));
     const paths = (yield* Effect.orElseSucceed(listing, () => [])).map((name) => join(this.walk.cwd, name));
-    const now = new Map(paths.map((path) => [path, stampOf(path)]));
+    return new Map(paths.map((path) => [path, stampOf(path)]));
+  });
+
+  /** Tells, whenever it is run, whether the workspace's files are still as the latest `rescan` found them. */
+  stillHolds(): Effect.Effect<boolean> {
+    const { stamps } = this;
+    return Effect.map(this.look(), (now) => Bun.deepEquals(now, stamps));
+  }
+
+  /** Tells the server of files that commands or the user have changed. Most servers do not watch for themselves. */
+  readonly rescan = Effect.fnUntraced({ self: this }, function* () {
+    const now = yield* this.look();
     const before = this.stamps ?? now;
     this.stamps = now;
-    const changed = [...new Set([...before.keys(), ...paths])].filter((path) => before.get(path) !== now.get(path));
+    const changed = [...new Set([...before.keys(), ...now.keys()])].filter(
+      (path) => before.get(path) !== now.get(path),
+    );
     if (changed.length === 0) return;
     const typeOf = (path: string): number => (!before.has(path) ? CREATED : now.has(path) ? CHANGED : DELETED);
     const changes = changed.map((path) => ({ uri: uriOf(path), type: typeOf(path) }));

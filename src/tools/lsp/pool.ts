@@ -8,6 +8,7 @@ import { Config } from "../../services/config/config";
 import { Trust } from "../../services/config/trust";
 import { notify } from "../../services/frontend/events";
 import { Project } from "../../services/project/project";
+import { projectWalk } from "../files/walk";
 import { serverError } from "./server-error";
 import { LanguageServers, type Slot } from "./language-servers";
 import type { Server } from "./server";
@@ -40,9 +41,10 @@ export function startedServer({ starting }: Slot): Server | undefined {
 }
 
 /** The workspace's server, which is set going if need be. It does not wait for the start, but may ask for trust. */
-export const claimServer = Effect.fnUntraced(function* ({ key, spec, root }: Workspace) {
+export const claimServer = Effect.fnUntraced(function* (workspace: Workspace) {
+  const { key, spec, root } = workspace;
   const { slots, scope: parent } = yield* LanguageServers;
-  const environment = environmentOf(spec, root);
+  const environment = environmentOf(workspace);
   const old = slots.get(key);
   const ended = old && startedServer(old)?.connection.ended;
   if (old?.environment === environment && !ended) {
@@ -89,7 +91,7 @@ const startFirst = Effect.fnUntraced(function* (
   parent: Scope.Scope,
 ) {
   const { startServer } = yield* Effect.promise(() => import("./server"));
-  const walk = { cwd: root, skip: (yield* Config).settings.tools.search.ignore_dirs };
+  const walk = { ...(yield* projectWalk), cwd: root };
   let reason = "";
   for (const program of programs) {
     const scope = yield* Scope.fork(parent);
@@ -109,7 +111,8 @@ const tellOnce = Effect.fnUntraced(function* ({ id, install }: ServerSpec, reaso
   return yield* serverError(message);
 });
 
-function environmentOf({ markers, packages = [] }: ServerSpec, cwd: string): string {
+/** Changes with the manifests and the installed packages. */
+export function environmentOf({ spec: { markers, packages = [] }, root: cwd }: Workspace): string {
   const folders = packages.flatMap((glob) => [...new Bun.Glob(glob).scanSync({ cwd, dot: true, onlyFiles: false })]);
   return [
     ...markers.map((name) => fileVersion(join(cwd, name))),

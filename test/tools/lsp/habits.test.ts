@@ -68,7 +68,21 @@ test("the edit that starts a server does not wait, and its errors come with a la
   );
   await world.run(["--trust", "Go"]);
   expect(world.results[0]).toBe("Edited a.toy\nDiagnostics: unknown yet.");
-  expect(world.requests.at(-1)!.text.match(/Your edits were checked. New errors:\na\.toy\n2:1/g)).toHaveLength(1);
+  expect(world.requests.at(-1)!.text.match(/After your edits: New errors:\na\.toy\n2:1/g)).toHaveLength(1);
+});
+
+test("late errors arrive although every step runs a command", async () => {
+  const step = (n: number) => together(diagnostics("b.toy"), call("run_command", { command: `touch made${n}` }));
+  await using world = await toyWorld([edit("a.toy", "two", "BAD"), step(1), step(2)], { files: { "b.toy": "" } });
+  await world.run(["--trust", "Go"]);
+  expect(world.requests.at(-1)!.text.match(/After your edits: New errors:\na\.toy\n2:1/g)).toHaveLength(1);
+});
+
+test("when the last edit of a step misses, it still carries the errors of the others", async () => {
+  const batch = together(edit("a.toy", "two", "BAD"), edit("a.toy", "absent", "x"));
+  await using world = await toyWorld([diagnostics(), batch]);
+  await world.run(["--trust", "Go"]);
+  expect(world.results[2]).toMatch(/^MATCH_NOT_FOUND[^]*New errors:\na\.toy\n2:1/);
 });
 
 test("late errors that a command has mended meanwhile are dropped", async () => {
