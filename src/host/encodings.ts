@@ -5,11 +5,21 @@ import type { Decoded } from "./text-file";
 
 /** chardet's score for an encoding of which it can only say that the bytes are valid. */
 const MERELY_VALID = 10;
-const SAMPLE_BYTES = 256 * 1024;
+const SAMPLE_BYTES = 4096;
+
+/** The lines that are not ASCII, wherever in the file they are. With a NUL, it has no lines that we could tell. */
+function sampleOf(bytes: Buffer): Buffer {
+  if (bytes.includes(0)) return bytes.subarray(0, SAMPLE_BYTES);
+  let sample = "";
+  for (const [line] of bytes.toString("latin1").matchAll(/^[^\n\r\x80-\xff]*[\x80-\xff].*\n?/gm)) {
+    if ((sample += line).length > SAMPLE_BYTES) break;
+  }
+  return Buffer.from(sample, "latin1");
+}
 
 /** The likeliest reading that gives the same bytes back, so that no edit can disturb the rest of the file. */
 export function decodeForeign(bytes: Buffer): Decoded | undefined {
-  const ranked = analyse(bytes.subarray(0, SAMPLE_BYTES))
+  const ranked = analyse(sampleOf(bytes).subarray(0, 64 * SAMPLE_BYTES))
     .filter(({ confidence }) => confidence > 0)
     .sort((a, b) => b.confidence - a.confidence || +(b.name === "GB18030") - +(a.name === "GB18030"))
     // Most programs that read such a file know only GBK, the older part of GB18030.

@@ -1,5 +1,5 @@
 import { Effect } from "effect";
-import { follow, spawn, type SpawnError } from "./process";
+import { follow, spawn, SpawnError } from "./process";
 
 /** The bundler knows the target, so it keeps one branch and embeds one program. */
 function embedded(): Promise<{ readonly default: string }> {
@@ -20,10 +20,13 @@ export interface Walk {
 }
 
 const MAX_COMPLAINT = 2000;
+/** Lower exit codes tell whether anything matched. A higher one is a crash or a signal. */
+const COMPLAINED = 2;
 
 /**
  * Runs ripgrep over hidden files too, and with `/` in the paths it prints. `take` gets its output in pieces that end
- * with a whole record, and answers whether it wants more. Ends with what ripgrep complained of, if anything.
+ * with a whole record, and answers whether it wants more. Ends with the errors that ripgrep reported, if any, and fails
+ * if it did not get to its end.
  */
 export const ripgrep = Effect.fnUntraced(function* (
   { cwd, skip }: Walk,
@@ -37,36 +40,47 @@ export const ripgrep = Effect.fnUntraced(function* (
   const child = yield* spawn({ argv: [program, ...walk, ...skipped, ...args], cwd });
 
   const decoder = new TextDecoder();
-  const enough = Promise.withResolvers<void>();
+  const enough = Promise.withResolvers<undefined>();
   let [rest, complaint, wanted] = ["", "", true];
   const { closed } = yield* follow(child, (chunk, stream) => {
     if (stream === "stderr") return void (complaint = (complaint + Buffer.from(chunk)).slice(0, MAX_COMPLAINT));
     if (!wanted) return;
-    const text = rest + decoder.decode(chunk, { stream: true });
+    const text = decoder.decode(chunk, { stream: true });
     const end = text.lastIndexOf(terminator) + 1;
+    if (end === 0) return void (rest += text);
+    wanted = take(rest + text.slice(0, end));
     rest = text.slice(end);
-    wanted = take(text.slice(0, end));
-    if (!wanted) enough.resolve();
+    if (!wanted) enough.resolve(undefined);
   });
-  yield* Effect.race(
+  const code = yield* Effect.race(
     Effect.andThen(closed, child.exited),
     Effect.promise(() => enough.promise),
   );
-  return complaint.trim();
+  if (code === undefined || code < COMPLAINED) return "";
+  if (code === COMPLAINED) return complaint.trim();
+  return yield* new SpawnError({
+    message: `ripgrep broke off with exit code ${code}. ${complaint}`.trim(),
+    missing: false,
+  });
 }, Effect.scoped);
 
-/** The files under `cwd` that are not ignored, relative to it and in no order. `args` may narrow them. */
-export function listFiles(
-  walk: Walk,
-  args: readonly string[] = [],
-  limit = 1_000_000,
-): Effect.Effect<string[], SpawnError> {
+/** The paths that ripgrep lists for these arguments, relative to `cwd` and in no order. */
+export function listPaths(walk: Walk, args: readonly string[], limit = 1_000_000): Effect.Effect<string[], SpawnError> {
   return Effect.suspend(() => {
     const files: string[] = [];
-    const listed = ripgrep(walk, ["--files", "--null", ...args], "\0", (records) => {
+    const listed = ripgrep(walk, ["--null", ...args], "\0", (records) => {
       for (const file of records.split("\0")) if (file) files.push(file);
       return files.length < limit;
     });
     return Effect.as(listed, files);
   });
+}
+
+/** The files under `cwd` that are not ignored. `args` may narrow them. */
+export function listFiles(
+  walk: Walk,
+  args: readonly string[] = [],
+  limit?: number,
+): Effect.Effect<string[], SpawnError> {
+  return listPaths(walk, ["--files", ...args], limit);
 }

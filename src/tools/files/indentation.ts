@@ -1,4 +1,4 @@
-import type { Replacement } from "./replace";
+import type { Replacement, Search } from "./replace";
 
 /** The indentation of one line, as the model quoted it and as the file has it. */
 type Level = readonly [quoted: string, actual: string];
@@ -8,11 +8,12 @@ const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 const bodyOf = (line: string): string => line.slice(indentOf(line).length);
 
 /** Finds whole lines that differ from `from` only in indentation, and indents `to` as the file does there. */
-export function matchesByLine(text: string, from: string, to: string, limit: number): Replacement[] {
+export function matchesByLine(text: string, { from, to, limit, overlaps }: Search): Replacement[] {
   const takesLineEnd = from.endsWith("\n");
   const quoted = (takesLineEnd ? from.slice(0, -1) : from).split("\n");
   const wanted = quoted.map(bodyOf);
-  if (!wanted.some(Boolean)) return [];
+  // One line that is nowhere spares taking the whole text apart.
+  if (!wanted.some(Boolean) || !wanted.slice(0, 20).every((body) => text.includes(body))) return [];
   const lines = text.split("\n");
   const bodies = lines.map(bodyOf);
 
@@ -22,8 +23,7 @@ export function matchesByLine(text: string, from: string, to: string, limit: num
     at + wanted.length <= lines.length && found.length < limit;
     start += (lines[at++]?.length ?? 0) + 1
   ) {
-    // Under no limit all are replaced, so one that overlaps the last is of no use.
-    if (limit === Infinity && start < (found.at(-1)?.end ?? 0)) continue;
+    if (!overlaps && start < (found.at(-1)?.end ?? 0)) continue;
     if (!wanted.every((body, index) => body === bodies[at + index])) continue;
     const actual = lines.slice(at, at + wanted.length);
     const indented = reindent(quoted, actual, to);

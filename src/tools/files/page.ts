@@ -35,7 +35,11 @@ export function pageOf(text: string, first: number, limit = PAGE_LINES): Page {
     const end = text.indexOf("\n", at) + 1 || text.length;
     const line = numbered(first + lines.length, text.slice(at, end).replace(/\r?\n$/, ""));
     if (line.length > room && lines.length > 0) break;
-    lines.push(line.length > room ? `${line.slice(0, room).toWellFormed()}\n[the rest of this line is cut]` : line);
+    lines.push(
+      line.length > room
+        ? `${line.slice(0, room).toWellFormed()}\n[the rest of this line is cut; search_code shows any part of it]`
+        : line,
+    );
     room -= line.length + 1;
     at = end;
   }

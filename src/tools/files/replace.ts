@@ -2,6 +2,7 @@ import { Result } from "effect";
 import { ToolError } from "../../domain/errors";
 import { matchesByLine } from "./indentation";
 import { nearestText } from "./nearest";
+import { countLines } from "./page";
 import type { EditArguments } from "./tools";
 
 /** A span of the text, and what takes its place. */
@@ -9,6 +10,15 @@ export interface Replacement {
   readonly start: number;
   readonly end: number;
   readonly text: string;
+}
+
+export interface Search {
+  readonly from: string;
+  readonly to: string;
+  /** The most matches to look for. */
+  readonly limit: number;
+  /** Matches that overlap count too, since they make an edit just as ambiguous. */
+  readonly overlaps: boolean;
 }
 
 export interface Replaced {
@@ -19,6 +29,7 @@ export interface Replaced {
 }
 
 const MAX_LISTED = 10;
+const MAX_REPLACED = 100_000;
 const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
 
 /** Makes one edit. Every character outside the matches stays, and new lines end as the line that they join does. */
@@ -32,31 +43,33 @@ export function replaceText(text: string, edit: Omit<EditArguments, "path">): Re
   if (from === "") return fail("INVALID_ARGUMENTS", "old_text is empty. To create a file, use write_file.");
   if (from === to) return fail("INVALID_ARGUMENTS", "old_text and new_text are the same.");
 
-  const exact = exactMatches(haystack, from, to, edit.replace_all ? from.length : 1);
-  const found =
-    exact.length > 0 ? exact : matchesByLine(haystack, from, to, edit.replace_all ? Infinity : MAX_LISTED + 1);
+  const search = { from, to, limit: (edit.replace_all ? MAX_REPLACED : MAX_LISTED) + 1, overlaps: !edit.replace_all };
+  const exact = exactMatches(haystack, search);
+  const found = exact.length > 0 ? exact : matchesByLine(haystack, search);
   if (found.length === 0) {
     const nearest = nearestText(withLf(text), from);
     return fail("MATCH_NOT_FOUND", `old_text is not in the file.${nearest ? " Nearest:" : " Read it again."}`, nearest);
   }
   if (found.length > 1 && !edit.replace_all) {
-    const lines = found.slice(0, MAX_LISTED).map(({ start }) => haystack.slice(0, start).split("\n").length);
+    const lines = found.slice(0, MAX_LISTED).map(({ start }) => countLines(haystack.slice(0, start + 1)));
     const where = `${found.length > MAX_LISTED ? "many" : found.length} times (lines ${lines.join(", ")}${found.length > MAX_LISTED ? ", …" : ""})`;
     return fail("MATCH_NOT_UNIQUE", `old_text occurs ${where}. Add lines around it, or set replace_all.`);
   }
 
-  let reached = 0;
-  const apart = found.filter(({ start, end }) => start >= reached && (reached = end));
-  const placed = haystack.length === text.length ? apart : withOwnLineEnds(text, haystack, apart);
+  if (found.length > MAX_REPLACED) {
+    return fail("INVALID_ARGUMENTS", `old_text occurs over ${MAX_REPLACED} times. Use a command such as sed.`);
+  }
+
+  const placed = haystack.length === text.length ? found : withOwnLineEnds(text, haystack, found);
   const pieces = placed.map(({ start, text: added }, index) => text.slice(placed[index - 1]?.end ?? 0, start) + added);
   const edited = pieces.join("") + text.slice(placed.at(-1)?.end);
   return Result.succeed({ text: edited, count: placed.length, reindented: exact.length === 0 });
 }
 
-/** With a step of 1, overlapping matches count too: they make an edit just as ambiguous. */
-function exactMatches(text: string, from: string, to: string, step: number): Replacement[] {
+function exactMatches(text: string, { from, to, limit, overlaps }: Search): Replacement[] {
   const found: Replacement[] = [];
-  for (let start = text.indexOf(from); start >= 0; start = text.indexOf(from, start + step)) {
+  const step = overlaps ? 1 : from.length;
+  for (let start = text.indexOf(from); start >= 0 && found.length < limit; start = text.indexOf(from, start + step)) {
     found.push({ start, end: start + from.length, text: to });
   }
   return found;

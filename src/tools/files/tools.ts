@@ -62,6 +62,6 @@ export const FILE_TOOLS: readonly Tool<Config | Permission | Project | Provider 
     description: "List files by glob.",
     parameters: Find,
     touches: ({ pattern }) => [Access.list(splitGlob(pattern).folder)],
-    run: lazy(async () => (await import("./search")).findFiles),
+    run: lazy(async () => (await import("./find")).findFiles),
   }),
 ];

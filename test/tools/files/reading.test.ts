@@ -29,7 +29,7 @@ test("a file too large to hold is read in pages", async () => {
   await world.run("Go");
   expect(world.results[0]).toBe("700000\t好的 700000\n700001\t好的 700001\n[11MB in all; continue with offset=700002]");
   expect(world.results[1]).toBe("800000\t好的 800000");
-  expect(world.results[2]).toMatch(/^1\t好+\n\[the rest of this line is cut\]$/);
+  expect(world.results[2]).toMatch(/^1\t好+\n\[the rest of this line is cut; .*\]$/);
   expect(world.results[3]).toContain("fewer than 800001 lines");
   expect(world.results[4]).toStartWith("500000\t上 500000");
 });

@@ -70,6 +70,16 @@ test("a miss shows the nearest lines", () => {
   expect((miss as any).output).toContain("51\tfunction total(prices) {\n52\t  return prices.reduce(add, 0);");
 });
 
+test("in a long file too, a miss shows the nearest lines", () => {
+  const text = Array.from({ length: 40_000 }, (_, n) => `const item${n} = load(${n});\n`).join("");
+  expect((edit(text, "const item31234 = fetch(31234);", "x") as any).output).toContain("31235\tconst item31234 =");
+});
+
+test("too many matches are refused without listing them all", () => {
+  expect(edit("a".repeat(2e7), "a", "b")).toMatchObject({ message: expect.stringContaining("many times") });
+  expect(edit("a".repeat(2e7), "a", "b", true)).toMatchObject({ message: expect.stringContaining("over 100000") });
+});
+
 describe("properties", () => {
   const options = { numRuns: 1500 };
   const from = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 14 });
@@ -118,6 +128,55 @@ describe("properties", () => {
       fc.pre(!text.includes(block(old, quoted, 0, "old")));
       expect(edited).toBe(`top\n${block(next, own, shift, "new")}\nend\n`);
     });
+    await check(property, options);
+  });
+
+  test("any edit of any code changes only what it quotes, or is refused for a reason that holds", async () => {
+    const indent = fc.constantFrom("", " ", "  ", "    ", "\t", "\t\t", "\t ");
+    const line = fc.tuple(indent, fc.constantFrom("", "a", "b", "a b", "好", "}", "🙂"), fc.constantFrom("\n", "\r\n"));
+    const lines = fc.array(line, { maxLength: 12 });
+    const bare = (text: string) => text.replaceAll("\r\n", "\n").replace(/[ \t]/g, "");
+    const quote = fc.record({ start: fc.nat(8), count: fc.nat(3), indents: fc.array(indent), trim: fc.boolean() });
+
+    const property = fc.property(
+      lines,
+      quote,
+      lines,
+      fc.boolean(),
+      (file, { start, count, indents, trim }, next, all) => {
+        const text = file.flat().join("");
+        const quoted = file.slice(start, start + count + 1).map(([own, body], at) => `${indents[at] ?? own}${body}\n`);
+        const old = trim ? quoted.join("").slice(0, -1) : quoted.join("");
+        const to = next.map(([own, body]) => `${own}${body}`).join("\n");
+        const edited = edit(text, old, to, all);
+        const plain = text.replaceAll("\r\n", "\n");
+        const isExact = old !== "" && plain.includes(old);
+
+        if (typeof edited !== "string") {
+          if (edited.code === "INVALID_ARGUMENTS") return expect(old === "" || old === to).toBe(true);
+          if (edited.code === "MATCH_NOT_FOUND") return expect(isExact).toBe(false);
+          expect([edited.code, all]).toEqual(["MATCH_NOT_UNIQUE", false]);
+          return expect(bare(old) === "" || bare(text).indexOf(bare(old)) < bare(text).lastIndexOf(bare(old))).toBe(
+            true,
+          );
+        }
+        if (isExact) {
+          if (!all) expect(plain.indexOf(old)).toBe(plain.lastIndexOf(old));
+          return expect(edited.replaceAll("\r\n", "\n")).toBe(plain.split(old).join(to));
+        }
+        if (all) return;
+        // Some run of whole lines has gone, it differs from the quotation in blanks alone, and the rest is as it was.
+        const spans = file.map((_, at) => {
+          const [head, tail] = [file.slice(0, at), file.slice(at + quoted.length)].map((part) => part.flat().join(""));
+          const gone = file.slice(at, at + quoted.length).flat();
+          const end = old.endsWith("\n") && !trim ? "" : (gone.pop() ?? "");
+          return { head: head!, gone: gone.join(""), tail: end + tail };
+        });
+        const fits = ({ head, gone, tail }: (typeof spans)[number]) =>
+          bare(gone) === bare(old) && edited.startsWith(head) && bare(edited) === bare(head + to + tail);
+        expect(spans.some(fits)).toBe(true);
+      },
+    );
     await check(property, options);
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import iconv from "iconv-lite";
 import { call } from "../../support";
 import { worldOf } from "../steps";
 
@@ -32,7 +33,7 @@ test("search_code", async () => {
     [search("x\\nneedle"), "src/a.ts\n1:x\n2:needle(1)"],
     [search("needle(?= 订)"), "src/[id]/订单 1.tsx\n1:needle 订单"],
     [search("needle("), expect.stringMatching(/^INVALID_ARGUMENTS.*\n.*unclosed group$/)],
-    [search("needle", { glob: "*.zig" }), "No matches."],
+    [search("needle", { glob: "*.zig" }), expect.stringMatching(/^No matches.\n\[no file was searched/)],
     [search("x", { path: "none" }), "FILE_NOT_FOUND: none does not exist."],
   ];
   await using world = await worldOf(
@@ -51,7 +52,8 @@ test("find_files", async () => {
     "src/[id]/*": "src/[id]/订单 1.tsx",
     "src/target/": "src/target/arm.rs",
     "node_modules/dep/*.ts": "node_modules/dep/a.ts",
-    "none/*.ts": "No files.",
+    "*.zig": "No files.",
+    "none/*.ts": "No files: none does not exist.",
   };
   await using world = await worldOf(Object.keys(cases).map(find), { files });
   await world.run("Go");
@@ -83,4 +85,38 @@ test("max_results and ignore_dirs have an effect", async () => {
     "a/1\n1:x\n2:x\n[2 of 3 matches; narrow the pattern, path or glob]",
     "a/1\na/2\n[2 of 3 files; narrow the pattern]",
   ]);
+});
+
+test("a file in another encoding is searched and shown as read_file shows it", async () => {
+  const stock = "// 库存数量不能小于零\r\nint stock = 0; // 当前库存\r\n";
+  const texts = {
+    "gbk.c": iconv.encode(stock, "gbk"),
+    "late.c": iconv.encode(`${"int x;\n".repeat(50_000)}// 库存\n`, "gbk"),
+    "latin.txt": iconv.encode("Die Größe der Datei ist für uns nicht wichtig.\n", "latin1"),
+    "private/gbk.c": iconv.encode(stock, "gbk"),
+    "utf16.c": iconv.encode(stock, "utf16"),
+    "utf8.c": stock,
+  };
+  await using world = await worldOf([search("库存$"), search("stock"), search("(?i)GRÖßE")], { files: texts });
+  await world.run(["--deny", "read_file(private/**)", "Go"]);
+  const line = "2:int stock = 0; // 当前库存";
+  expect(world.results).toEqual([
+    `gbk.c\n${line}\nlate.c\n50001:// 库存\nutf16.c\n${line}\nutf8.c\n${line}`,
+    `gbk.c\n${line}\nutf16.c\n${line}\nutf8.c\n${line}`,
+    "latin.txt\n1:Die Größe der Datei ist für uns nicht wichtig.",
+  ]);
+});
+
+test("of a long line, the part that matches is shown", async () => {
+  await using world = await worldOf([search("needle")], {
+    files: { a: `${"好".repeat(9000)}needle${"x".repeat(9000)}` },
+  });
+  await world.run("Go");
+  expect(world.results[0]).toMatch(/^a\n1:…好{33}needlex{261}…$/);
+});
+
+test("a search that ripgrep gave up on does not pass for one without matches", async () => {
+  await using world = await worldOf([search("(?=a)(a+)+$")], { files: { a: `${"a".repeat(60)}b\n` } });
+  await world.run("Go");
+  expect(world.results[0]).toMatch(/\[incomplete: a: .*match limit/);
 });
