@@ -1,5 +1,6 @@
 import { Effect } from "effect";
 import { follow, spawn, SpawnError } from "./process";
+import { unpacked } from "./unpack";
 
 /** The bundler knows the target, so it keeps one branch and embeds one program. */
 function embedded(): Promise<{ readonly default: string }> {
@@ -37,7 +38,7 @@ export const ripgrep = Effect.fnUntraced(function* (
   const { default: program } = yield* Effect.promise(embedded);
   const walk = ["--no-config", "--hidden", "--no-require-git", "--no-ignore-messages", "--path-separator=/"];
   const skipped = ["--glob=!.git", ...skip.map((folder) => `--glob=!${folder.replace(/\/$/, "")}/`)];
-  const child = yield* spawn({ argv: [program, ...walk, ...skipped, ...args], cwd });
+  const child = yield* spawn({ argv: [unpacked(program), ...walk, ...skipped, ...args], cwd });
 
   const decoder = new TextDecoder();
   const enough = Promise.withResolvers<undefined>();

@@ -1,9 +1,11 @@
 /** Makes this executable run the module that follows, as Node would, in place of BetterCode. */
 export const SCRIPT_ARGUMENT = "--run-script";
 
+export const IS_COMPILED = /^(\/\$bunfs|B:.~BUN)/.test(Bun.main);
+
 /** The command line that starts this program again, compiled or from source. */
 export function selfArgv(): string[] {
-  return /^(\/\$bunfs|B:.~BUN)/.test(Bun.main) ? [process.execPath] : [process.execPath, Bun.main];
+  return IS_COMPILED ? [process.execPath] : [process.execPath, Bun.main];
 }
 
 /** The process ends when the script has nothing left to do, so the caller must not exit. */

@@ -3,6 +3,7 @@ import { messageOf, UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
 import { inert } from "../../domain/plain-text";
 import { print, STDERR } from "../../host/stdio";
+import { importingOpenTui } from "../../host/unpack";
 import type { Dialogue, Finish } from "./dialogue";
 
 /** Holds a conversation on the terminal, and returns the exit status. */
@@ -17,7 +18,7 @@ export async function runInteractive(flags: Flags): Promise<number> {
   const dialogue: Dialogue =
     process.env.TERM === "dumb"
       ? new (await import("./line-dialogue")).LineDialogue(finish)
-      : new (await import("./interface")).Interface(finish);
+      : new (await importingOpenTui(() => import("./interface"))).Interface(finish);
 
   // A second signal finds no handler, and ends a clean-up that hangs.
   for (const signal of ["SIGTERM", "SIGHUP"]) process.once(signal, () => end(130));
