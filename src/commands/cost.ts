@@ -17,7 +17,7 @@ import { Project } from "../services/project/project";
 import { describeModel } from "../services/provider/model-data";
 import { Provider } from "../services/provider/provider";
 import { entriesOfTypes, localDate } from "../services/session/browse";
-import { listSessions } from "../services/session/locate";
+import { listSessions, ofProbes } from "../services/session/locate";
 import { Session, type SessionLog } from "../services/session/session";
 import { type CommandResult, defineCommand, says } from "./command";
 
@@ -74,7 +74,7 @@ function sessionCost(session: SessionLog, model: Model): CommandResult {
 
 function projectCost(project: Project["Service"]): CommandResult {
   const requests: UsageEntry[] = [];
-  for (const { path } of listSessions(project)) {
+  for (const { path } of [project, ofProbes(project)].flatMap(listSessions)) {
     // What is older than its header, a fork has inherited.
     let began = 0;
     for (const entry of entriesOfTypes(path, ["session", "usage"])) {

@@ -1,5 +1,4 @@
 import { expect, test } from "bun:test";
-import { join } from "node:path";
 import { call, DUMMY_KEY, startWorld, type World } from "../support";
 
 const FILESYSTEM = Bun.resolveSync("@modelcontextprotocol/server-filesystem/dist/index.js", import.meta.dir);
@@ -56,7 +55,8 @@ test.each(["openai", "anthropic"] as const)("--probe finds what works, on %s", a
   const { exitCode, of } = await examine(world, "--probe");
   expect([exitCode, ...PROBED.map((area) => of(area).split(":")[0])]).toEqual([0, "ok", "ok", "ok", "ok"]);
   expect(of("Probe")).toContain("2 requests");
-  expect(world.exists(join(world.home, ".bettercode/sessions"))).toBe(false);
+  expect((await world.run(["--output", "json", "/cost project"])).result.data.total.requests).toBe(2);
+  expect((await world.run("/session")).stdout).not.toContain("ping");
 });
 
 test("--probe finds what does not", async () => {

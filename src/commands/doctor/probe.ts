@@ -1,12 +1,10 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Context, Effect, Layer } from "effect";
 import { formatCost } from "../../domain/bill";
 import { callsOf } from "../../domain/message-text";
 import { Events } from "../../services/frontend/events";
+import { Project } from "../../services/project/project";
 import { Provider } from "../../services/provider/provider";
-import { newSessionId } from "../../services/session/locate";
+import { newSessionId, ofProbes, sessionPath } from "../../services/session/locate";
 import { Session } from "../../services/session/session";
 import type { Finding } from "./finding";
 
@@ -21,14 +19,11 @@ const PING = { name: "ping", description: "Tests tool calls.", parameters: { typ
 
 /** Sends two requests, or three if the second found no cache, and reports what the provider really did. */
 export const probe = Effect.fnUntraced(function* () {
-  const folder = yield* Effect.acquireRelease(
-    Effect.sync(() => mkdtempSync(join(tmpdir(), "bettercode-probe-"))),
-    (path) => Effect.sync(() => rmSync(path, { recursive: true, force: true })),
-  );
+  const path = sessionPath(ofProbes(yield* Project), newSessionId());
   let arrivals: number[] = [];
   let streamed = false;
   const services = yield* Provider.layer().pipe(
-    Layer.provideMerge(Session.layer({ path: join(folder, `${newSessionId()}.jsonl`), resumed: false })),
+    Layer.provideMerge(Session.layer({ path, resumed: false })),
     Layer.build,
     Effect.provideService(Events, {
       emit: ({ type }) => void (type.endsWith("_delta") && arrivals.push(performance.now())),

@@ -30,6 +30,11 @@ export function listSessions(project: Places): StoredSession[] {
     .sort((a, b) => b.modified - a.modified);
 }
 
+/** Where `doctor --probe` keeps its logs: on the project's bill, and no session to continue. */
+export function ofProbes(project: Places): Places {
+  return { ...project, key: join(project.key, "probes") };
+}
+
 /** The log of a session of any project. */
 export function findSession(project: Places, id: string): string | undefined {
   if (!/^[\w-]+$/.test(id)) return undefined;
