@@ -16,6 +16,8 @@ export interface PathAccess {
   readonly kind: "read" | "write";
   /** A folder stands for everything in it. */
   readonly path: string;
+  /** The absolute path as it was written, where a link makes that differ from the real one. */
+  readonly link?: string;
   /** A read that shows names and sizes, but no content. */
   readonly names?: boolean;
   /** The command or redirection that names the path. Absent for a file tool. */

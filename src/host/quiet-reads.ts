@@ -1,9 +1,18 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 
 /** The names in a folder, or none if it cannot be listed. */
 export function namesIn(folder: string): string[] {
   try {
     return statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The same, with what each is. */
+export function listingOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }

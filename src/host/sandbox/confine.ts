@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, readdirSync } from "node:fs";
+import { closeSync, fstatSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../../domain/access";
+import { listingOf } from "../quiet-reads";
 import { ROOT_CAPABILITIES, sharedDevices } from "./allowances";
 import { createRuleset, keepCapabilities, landlockVersion, restoreSignals } from "./landlock-calls";
 import type { Policy } from "./policy";
@@ -50,11 +51,6 @@ function allBut(path: string, hidden: readonly string[]): string[] {
   const below = hidden.filter((secret) => isWithin(path, secret));
   if (below.length === 0) return [path];
   if (below.includes(path)) return [];
-  try {
-    // A rule on a link would be one on its target.
-    const entries = readdirSync(path, { withFileTypes: true }).filter((entry) => !entry.isSymbolicLink());
-    return entries.flatMap(({ name }) => allBut(join(path, name), below));
-  } catch {
-    return [];
-  }
+  // A rule on a link would be one on its target.
+  return listingOf(path).flatMap((entry) => (entry.isSymbolicLink() ? [] : allBut(join(path, entry.name), below)));
 }

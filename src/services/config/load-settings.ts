@@ -33,7 +33,8 @@ export const loadSettings = Effect.fnUntraced(function* (
   const user = yield* readDocument(userSettingsPath(project));
 
   const files: SettingsFile[] = [];
-  const layers: SettingsLayer[] = [];
+  // The defaults are a layer too, so that an untrusted file cannot raise a limit that the user left as it was.
+  const layers: SettingsLayer[] = [{ data: withDefaults(SETTINGS, {}), trusted: true }];
   for (const whole of [user, ...(yield* projectSettingsFiles(project, namedPath)), named]) {
     if (!whole) continue;
     const counts = trusted || whole === user || whole === named;
@@ -45,7 +46,7 @@ export const loadSettings = Effect.fnUntraced(function* (
     files.push({ document, named: whole === named, providers });
     layers.push({ data, trusted: counts });
   }
-  const settings = withDefaults(SETTINGS, mergeSettings(layers));
+  const settings = mergeSettings(layers) as Settings;
 
   const wanted = process.env.BETTERCODE_THEME?.trim().toLowerCase() || settings.ui.theme;
   const theme = THEMES.find((it) => it === wanted);

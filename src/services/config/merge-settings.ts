@@ -1,6 +1,7 @@
 import type { Flags } from "../../domain/flags";
 import { isMapping, valueAt } from "./document";
 import type { Settings } from "./settings";
+import { OFF, ON } from "./tidy";
 
 /** Settings as they are written, with any key left out. */
 export type Written = Readonly<Record<string, unknown>>;
@@ -40,15 +41,15 @@ const HARMLESS = new Set([
   "tools.web_search.timeout_secs",
 ]);
 
-/** These are harmless with this one value. */
-const STRICTEST = new Map<string, unknown>([
-  ["agent.permission_mode", "strict"],
-  ["agent.confirm_before_write", true],
-  ["memory.enabled", false],
-  ["memory.extract", false],
-  ["sandbox.enabled", true],
-  ["sandbox.network", false],
-  ["tools.shell", false],
+/** These are harmless with this one value, in any spelling that `tidy` takes. */
+const STRICTEST = new Map([
+  ["agent.permission_mode", /^strict$/i],
+  ["agent.confirm_before_write", ON],
+  ["memory.enabled", OFF],
+  ["memory.extract", OFF],
+  ["sandbox.enabled", ON],
+  ["sandbox.network", OFF],
+  ["tools.shell", OFF],
 ]);
 
 /** Parts a project's file into what always counts and what is held back until it is trusted. */
@@ -58,7 +59,7 @@ export function splitByTrust(data: unknown, prefix = ""): { harmless: Written; h
   for (const [key, value] of Object.entries(isMapping(data) ? data : {})) {
     const name = prefix + key;
     if (value === null) continue;
-    if (HARMLESS.has(name) || STRICTEST.get(name) === value) harmless.push([key, value]);
+    if (HARMLESS.has(name) || STRICTEST.get(name)?.test(String(value).trim())) harmless.push([key, value]);
     else if (!isMapping(value)) held.push([key, value]);
     else {
       const inner = splitByTrust(value, `${name}.`);

@@ -10,6 +10,14 @@ export function userSettingsPath(project: Project["Service"]): string {
   return join(project.userFolder, "config.yaml");
 }
 
+const PROJECT_SETTINGS = ["config", "permissions", "permissions.local", "hooks", "hooks.local", "mcp"];
+
+/** The configuration files `inUse`, and each place where the project can hold settings of ours. */
+export function allSettingsPaths({ root, projectFolder }: Project["Service"], inUse: readonly string[]): string[] {
+  const own = PROJECT_SETTINGS.map((name) => join(projectFolder, `${name}.yaml`));
+  return [...new Set([...own, join(root, ".mcp.json"), ...inUse])];
+}
+
 /** The project's configuration files, lowest first, without those that the user's own hand names. */
 export const projectSettingsFiles = Effect.fnUntraced(function* (
   project: Project["Service"],

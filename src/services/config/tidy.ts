@@ -1,5 +1,7 @@
 import type { SchemaAST } from "effect";
 
+export const [ON, OFF] = [/^(true|yes|on)$/i, /^(false|no|off)$/i];
+
 /**
  * Mends values whose meaning is plain: `OpenAI` for `openai`, `"100"` for 100, `yes` for true, and a key with no value
  * for none. Keys stay as they are, since Trust reads files without their schemas.
@@ -35,7 +37,7 @@ function tidyText(text: string, kinds: readonly SchemaAST.AST[]): unknown {
   for (const kind of kinds) {
     if (kind._tag === "Literal" && String(kind.literal).toLowerCase() === word) return kind.literal;
     if (kind._tag === "Number" && /^\d+(_\d{3})*(\.\d+)?$/.test(word)) return Number(word.replaceAll("_", ""));
-    if (kind._tag === "Boolean" && /^(true|yes|on|false|no|off)$/.test(word)) return /^(true|yes|on)$/.test(word);
+    if (kind._tag === "Boolean" && (ON.test(word) || OFF.test(word))) return ON.test(word);
   }
   return text;
 }

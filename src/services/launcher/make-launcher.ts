@@ -1,12 +1,16 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Effect } from "effect";
 import { withoutKeys } from "../../domain/secret-names";
+import { gitFolders } from "../../host/git-folder";
 import { collect, spawn, SpawnError, start } from "../../host/process";
 import type { Policy } from "../../host/sandbox/policy";
 import { networkNotCut, provenBackend, startConfined } from "../../host/sandbox/sandbox";
 import type { Config } from "../config/config";
+import { allSettingsPaths } from "../config/settings-files";
 import type { Events } from "../frontend/events";
 import type { Project } from "../project/project";
-import { gitFolder, Guarded } from "./guarded";
+import { Guarded } from "./guarded";
 import type { Launcher } from "./launcher";
 import { policyFor } from "./policy-for";
 
@@ -23,8 +27,12 @@ export function makeLauncher(
   events: Events["Service"],
 ): Launcher["Service"] {
   // Settled before any command has run, so that none can move it.
-  const git = gitFolder(project.root);
-  const guarded = new Guarded(project, config.files, git);
+  const future = join(project.root, ".git");
+  const folders = gitFolders(project.root) ?? { top: project.root, own: future, common: future };
+  // The project says where it is, and must not open any other kind of folder to writes by that.
+  const isRepository = ["HEAD", "objects", "refs"].every((name) => existsSync(join(folders.common, name)));
+  const git = isRepository ? folders.common : undefined;
+  const guarded = new Guarded(allSettingsPaths(project, config.files), folders);
   const policyOf = (hints: string, copy?: string): Policy =>
     policyFor(project, config, { hints, copy, git, guarded: guarded.paths() });
   const { enabled } = config.settings.sandbox;

@@ -1,18 +1,10 @@
-import { type Dirent, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { isWithin } from "../../domain/access";
 import { isRebuildable } from "../../domain/rebuildable";
+import { listingOf } from "../../host/quiet-reads";
 
 // Letter case is ignored throughout, and so are final dots and spaces, since some disks ignore them.
-const SECRET_NAME =
-  /^(\.env([._-].*)?|.+\.env|\.envrc|id_(rsa|dsa|ecdsa|ed25519)(_[\w-]+)?|.+\.(pem|key|p12|pfx|jks|keystore|ppk)|[._]netrc|\.pypirc|\.pgpass|\.git-credentials)[. ]*$/i;
-const SAMPLE_NAME = /(^|[._-])(example|sample|template|dist|defaults?)(\.env)?$/i;
-const SECRET_FOLDER = /(^|[/\\])\.(ssh|gnupg|aws)[/\\]/i;
-
-export function isSecretFile(path: string): boolean {
-  const name = basename(path);
-  return (SECRET_NAME.test(name) && !SAMPLE_NAME.test(name)) || (SECRET_FOLDER.test(path) && !name.endsWith(".pub"));
-}
 
 /** For a path from the project root, or an absolute one. */
 export function isGitPath(path: string): boolean {
@@ -54,7 +46,7 @@ export function findBelow(
   for (const current of queue) {
     const name = basename(current);
     if (!everywhere && (name === ".git" || isRebuildable(name))) continue;
-    for (const entry of entriesOf(current)) {
+    for (const entry of listingOf(current)) {
       const path = join(current, entry.name);
       if (wanted(path)) return path;
       if (++seen > MAX_ENTRIES) return TOO_MANY;
@@ -65,11 +57,3 @@ export function findBelow(
 }
 
 export const TOO_MANY = "too many";
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}

@@ -1,15 +1,8 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { isWithin, type PathAccess } from "../../domain/access";
-import {
-  findBelow,
-  isDirectory,
-  isGitPath,
-  isSecretFile,
-  isSettingsPath,
-  isSystemPath,
-  ownPart,
-  TOO_MANY,
-} from "./guarded-paths";
+import { isSecretFile } from "../../domain/secret-names";
+import { realPath } from "../../host/paths";
+import { findBelow, isDirectory, isGitPath, isSettingsPath, isSystemPath, ownPart, TOO_MANY } from "./guarded-paths";
 import { approvalsOf } from "./judge-command";
 import { matchesPath, patternOf } from "./path-rule";
 import { namesTool, type Rule, type RuleEffect } from "./rule";
@@ -27,18 +20,24 @@ function rulesFor(effect: RuleEffect, kind: Kind, tool: string, { rules }: Polic
   );
 }
 
+const IN_WORKTREE = /^.*[/\\]\.bettercode[/\\]worktrees[/\\][^/\\]+/;
+
+/** A sub-agent's worktree holds a copy of each denied file, so denials start there as well. */
 function covering(denials: readonly Rule[], path: string, { roots, project }: Policy): Rule | undefined {
-  return denials.find((rule) => roots.some((root) => matchesPath(rule, path, { root, home: project.home })));
+  if (denials.length === 0) return undefined;
+  const starts = [...roots, ...(IN_WORKTREE.exec(path) ?? [])];
+  return denials.find((rule) => starts.some((root) => matchesPath(rule, path, { root, home: project.home })));
 }
 
-/** Why a path needs approval in every mode, unless a rule names it. */
-function guardOf({ kind, path, names }: PathAccess, { project, settingsFiles }: Policy): string | undefined {
-  const own = ownPart(project.root, path);
-  if (!names && isSecretFile(own)) return "a secret file";
+/** Why a path needs approval in every mode, unless a rule names it. Either end of a link can be the cause. */
+function guardOf({ kind, path, link, names }: PathAccess, policy: Policy): string | undefined {
+  const { root } = policy.project;
+  const ends = (link ? [path, link] : [path]).map((one) => ownPart(root, one));
+  if (!names && (ends.some(isSecretFile) || policy.isLinkedSecret(path))) return "a secret file";
   if (kind === "read") return undefined;
-  if (isGitPath(own)) return "part of git's own data";
-  const configures = settingsFiles.some((file) => file.toLowerCase() === path.toLowerCase());
-  return configures || isSettingsPath(own) ? "one of BetterCode's settings" : undefined;
+  const leadsHere = (one: string): boolean => isWithin(realPath(one).toLowerCase(), path.toLowerCase());
+  if (ends.some(isGitPath) || leadsHere(join(root, ".git", "hooks"))) return "part of git's own data";
+  return ends.some(isSettingsPath) || policy.settingsFiles.some(leadsHere) ? "one of BetterCode's settings" : undefined;
 }
 
 /** `**` is not enough for a guarded path: the pattern must itself look like one. */
@@ -64,14 +63,14 @@ export function isRevealed(path: string, policy: Policy): boolean {
 }
 
 export function judgePath(access: PathAccess, tool: string, policy: Policy): Finding[] {
-  const { kind, path, by } = access;
+  const { kind, path, link, by } = access;
   const { root, home, show } = policy.project;
   const doing = `${kind === "read" ? "Reads" : "Changes"} ${show(path)}`;
   if (kind === "write" && !by && isSystemPath(path)) {
     return [{ code: "PERMISSION_DENIED", message: `${path} is a system file, and is never written in any mode.` }];
   }
   const denials = rulesFor("deny", kind, tool, policy);
-  const denial = covering(denials, path, policy);
+  const denial = covering(denials, path, policy) ?? (link && covering(denials, link, policy));
   if (denial) return [deniedBy(denial, `${kind === "read" ? "Reading" : "Writing"} ${show(path)}`)];
 
   const guard = guardOf(access, policy);
@@ -131,7 +130,7 @@ function judgeContents(access: PathAccess, denials: readonly Rule[], tool: strin
   if (!by.readOnly || among?.length === 0 || !isWithin(root, path)) return [];
   const globs = among?.map((glob) => new Bun.Glob(glob.toLowerCase()));
   const isShown = (one: string): boolean =>
-    isSecretFile(one) &&
+    (isSecretFile(one) || policy.isLinkedSecret(one)) &&
     (globs?.some((glob) => glob.match(basename(one).toLowerCase())) ?? true) &&
     !isRevealed(one, policy);
   const secret = findBelow(path, isShown, { everywhere: false });

@@ -5,10 +5,12 @@ import { ToolError } from "../../domain/errors";
 import { PERMISSION_MODES, type PermissionMode } from "../../domain/flags";
 import type { Call } from "../../domain/tool";
 import { Config } from "../config/config";
+import { allSettingsPaths } from "../config/settings-files";
 import { Events } from "../frontend/events";
 import { Prompter } from "../frontend/prompter";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { Project } from "../project/project";
+import { Secrets } from "../secrets/secrets";
 import { Session } from "../session/session";
 import { authorize, type Concern } from "./authorize";
 import { isRevealed } from "./judge-path";
@@ -47,7 +49,7 @@ interface Rights {
   /** Every rule in force. */
   rules(): readonly Rule[];
   /** What a sub-agent starts from. */
-  readonly legacy: {
+  readonly inheritance: {
     policy(): Policy;
     restrictions(): readonly Restriction[];
     /** Adds allow rules until the session ends. */
@@ -90,25 +92,28 @@ const make = Effect.fnUntraced(function* (
   const session = yield* Session;
   const prompter = options.prompts ? yield* Prompter : Prompter.nobody;
   const events = yield* Events;
+  const { isLinkedSecret } = yield* Secrets;
+  const settingsFiles = allSettingsPaths(project, files);
 
   const choices = parent ? { mode: options.mode ?? "allow", planning: false } : rulebook.choices;
   const mode = (): PermissionMode =>
     PERMISSION_MODES.find((one) => one === choices.mode || one === parent?.mode()) ?? "strict";
   const planning = (): boolean => choices.planning || parent?.planning() === true;
-  const inherited = parent?.legacy.restrictions() ?? [];
+  const inherited = parent?.inheritance.restrictions() ?? [];
   const restrictions = new Map<string, { readonly restriction: Restriction; readonly own: boolean }>();
   const approved = new Map<string, readonly Rule[]>();
   const readable = new Set([join(project.userFolder, "memory")]);
 
   function policy(): Policy {
-    const above = parent?.legacy.policy();
+    const above = parent?.inheritance.policy();
     return {
       mode: mode(),
       rules: [...(above?.rules ?? rulebook.rules()), ...[...approved.values()].flat()],
       project,
       roots: [project.root, ...(above?.roots ?? [])],
       readable: [...readable, ...(above ? [above.project.root, ...above.readable] : [])],
-      settingsFiles: files,
+      settingsFiles,
+      isLinkedSecret,
       confirmWrites: settings.agent.confirm_before_write,
     };
   }
@@ -124,7 +129,7 @@ const make = Effect.fnUntraced(function* (
 
   const granted: string[] = [];
   const grant =
-    parent?.legacy.grant ??
+    parent?.inheritance.grant ??
     ((expressions: readonly string[]): void => {
       granted.push(...expressions);
       preapprove("this session", granted);
@@ -160,7 +165,7 @@ const make = Effect.fnUntraced(function* (
     authorize: (call, concerns) => authorize(call, concerns, { policy, grant, rulebook, prompter, events }),
     mayReveal: (path) => isRevealed(path, policy()),
     rules: () => policy().rules,
-    legacy: {
+    inheritance: {
       policy,
       restrictions: () => [
         ...inherited,

@@ -11,8 +11,10 @@ export interface Policy {
   readonly roots: readonly string[];
   /** Folders that are read like the project. */
   readonly readable: readonly string[];
-  /** The configuration files in use. */
+  /** Our settings, as they are named. Any may be a link. */
   readonly settingsFiles: readonly string[];
+  /** Whether a link with a secret file's name leads to this real path. */
+  isLinkedSecret(path: string): boolean;
   readonly confirmWrites: boolean;
 }
 

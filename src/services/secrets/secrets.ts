@@ -1,14 +1,13 @@
-import { basename } from "node:path";
 import { Context, Effect, Layer } from "effect";
 import type { Access } from "../../domain/access";
 import type { Draft } from "../../domain/entry";
 import { ToolError } from "../../domain/errors";
-import { looksSecret } from "../../domain/secret-names";
 import { smallText } from "../../host/quiet-reads";
 import { Config } from "../config/config";
 import { Project } from "../project/project";
-import { EnvFiles, isEnvFile } from "./env-files";
 import { mapTexts, Placeholders } from "./placeholders";
+import { SecretFiles } from "./secret-files";
+import { secretsIn, type Variable, variablesIn } from "./secret-values";
 
 interface KnownSecrets {
   hide(text: string): string;
@@ -16,39 +15,38 @@ interface KnownSecrets {
   hideIn<D extends Draft>(draft: D): D;
   /** The arguments to run a call with. It fails if a placeholder would go anywhere but back into its own file. */
   restore<A>(args: A, accesses: readonly Access[]): Effect.Effect<A, ToolError>;
+  /** Whether a link with a secret file's name, such as `.env`, is known to lead to this real path. */
+  isLinkedSecret(path: string): boolean;
 }
 
 /** Keeps known secrets from the model and from all that is stored. Without `secretsLayer`, it knows of none. */
 export const Secrets = Context.Reference<KnownSecrets>("bettercode/services/secrets/Secrets", {
-  defaultValue: () => ({ hide: (text) => text, hideIn: (draft) => draft, restore: Effect.succeed }),
+  defaultValue: () => ({
+    hide: (text) => text,
+    hideIn: (draft) => draft,
+    restore: Effect.succeed,
+    isLinkedSecret: () => false,
+  }),
 });
-
-const MIN_VALUE_LENGTH = 16;
-const PATH = /^(~|\.{0,2})\/[\w./-]*[._-][\w./-]*$|^[a-z]:\\/i;
 
 export const secretsLayer = Layer.effect(
   Secrets,
   Effect.gen(function* () {
     const config = yield* Config;
-    const files = new EnvFiles((yield* Project).root);
+    const files = new SecretFiles((yield* Project).root);
     const known = new Placeholders();
 
-    function learn(variables: NodeJS.Dict<string>): void {
-      for (const name of Object.keys(variables).filter(looksSecret)) {
-        // Line by line, since a key of many lines is shown with numbers between them, or with `\n` spelled out.
-        for (const line of (variables[name] ?? "").split(/\r?\n|\\n/).map((part) => part.trim())) {
-          if (line.length >= MIN_VALUE_LENGTH && !PATH.test(line) && !/^(-----|\$[{(])/.test(line))
-            known.add(name, line);
-        }
-      }
+    function learn(variables: readonly Variable[]): void {
+      for (const variable of variables) for (const secret of secretsIn(variable)) known.add(variable[0], secret);
     }
     function refresh(): void {
-      files.changed().forEach(learn);
+      learn(files.changed().flatMap(variablesIn));
       for (const key of config.keys()) known.add("provider_key", key);
     }
-    learn(process.env);
+    learn(Object.entries(process.env).map(([name, value = ""]) => [name, value]));
 
     return {
+      isLinkedSecret: (path) => files.isLinkTarget(path),
       hide(text) {
         refresh();
         return known.hide(text);
@@ -63,8 +61,10 @@ export const secretsLayer = Layer.effect(
       },
       restore(args, accesses) {
         files.search();
-        for (const access of accesses)
-          if ("path" in access && isEnvFile(basename(access.path))) files.follow(access.path);
+        for (const access of accesses) {
+          if ("path" in access) files.notice(access.path, false);
+          if ("link" in access && access.link) files.notice(access.link, true);
+        }
         refresh();
         if (known.size === 0 || accesses.every(({ kind }) => kind === "read")) return Effect.succeed(args);
 

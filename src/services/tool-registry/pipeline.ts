@@ -6,6 +6,7 @@ import { messageOf, ToolError } from "../../domain/errors";
 import type { Call, CallHandle, Tool, ToolOutput } from "../../domain/tool";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { Permission } from "../permission/permission";
+import { realAccess } from "../permission/real-access";
 import { Project } from "../project/project";
 import { Secrets } from "../secrets/secrets";
 import { Session } from "../session/session";
@@ -40,7 +41,7 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
   const accessesOf = Effect.fnUntraced(function* (tool: Tool, args: unknown) {
     const touched = tool.touches(args);
     const accesses = Effect.isEffect(touched) ? yield* touched : touched;
-    return accesses.map((one): Access => ("path" in one ? { ...one, path: project.resolve(one.path) } : one));
+    return accesses.map((access) => realAccess(project, access));
   });
 
   const admit = Effect.fnUntraced(function* (request: Request, followedBy: string[], running: readonly Running[]) {

@@ -7,7 +7,7 @@ import { reference } from "../../../scripts/reference";
 import { mergeSettings } from "../../../src/services/config/merge-settings";
 import { fits, schemaOf } from "../../../src/services/config/setting-types";
 import { SETTINGS } from "../../../src/services/config/settings";
-import { DUMMY_KEY, startWorld } from "../../support";
+import { call, DUMMY_KEY, startWorld } from "../../support";
 import { statusOf } from "./status";
 import { check } from "../../support/fuzz";
 
@@ -37,6 +37,18 @@ describe("the cascade", () => {
     await world.run(["--trust", "hello"]);
     expect(world.requests[0].body.model).toBe("other");
     expect(JSON.stringify(world.requests[0].headers)).not.toContain(DUMMY_KEY);
+  });
+
+  test("an untrusted file tightens in any spelling, and cannot raise a default limit", async () => {
+    await using world = await startWorld({
+      files: { ".bettercode/config.yaml": "agent: { permission_mode: Strict }\nsecurity: { max_file_size: 9000000 }" },
+      args: ["--allow", "write_file"],
+      script: [call("write_file", { path: "big", content: "x".repeat(1_100_000) }), "Done."],
+      contextWindow: 2_000_000,
+    });
+    expect(await statusOf(world)).toMatchObject({ mode: "strict", notices: "" });
+    await world.run("Go");
+    expect(world.results[0]).toStartWith("FILE_TOO_LARGE");
   });
 
   test("bans add up, and an untrusted file only tightens a limit", () => {

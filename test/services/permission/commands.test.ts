@@ -291,6 +291,7 @@ each(
   grep -r KEY .
   echo reboot; man shutdown; mkfs --help
   dd if=/dev/zero of=disk.img
+  mkfs.ext4 -L root disk.img
   for i in 1 2; do echo $((i + 1)); done
 `,
 );
@@ -317,6 +318,8 @@ each(
   echo $(rm -rf /)
   find / -delete
   mkfs.ext4 /dev/sda1
+  mkfs.ext4 $DISK
+  cd /dev && wipefs -a sda
   dd if=/dev/zero of=/dev/nvme0n1
   cat x > /dev/sda
   diskutil eraseDisk APFS x disk0

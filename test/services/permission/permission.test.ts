@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { call, startWorld } from "../../support";
+import { codes } from "./scratch";
 
 const sh = (command: string) => call("run_command", { command });
 const write = (path: string) => call("write_file", { path, content: "new\n" });
@@ -9,7 +10,6 @@ const ruleFile = (effect: string, ...all: string[]) => ({
   version: 1,
   rules: all.map((expression) => ({ effect, expression })),
 });
-const codes = (results: string[]) => results.map((text) => /^[A-Z_]+(?=:)/.exec(text)?.[0] ?? "ran");
 const LOCAL = ".bettercode/permissions.local.yaml";
 
 test("with nobody to ask, the call is refused, the model goes on, and the run names the rule", async () => {

@@ -76,6 +76,7 @@ test("a denial covers a folder's contents, other letter case, other tools and th
   expect(denied("read_file(real/**)", "linked/pin.txt")).toBe("refused");
   expect(denied("read_file(**/c.txt)", "../outside/c.txt")).toBe("refused");
   expect(denied("read_file(cafe\u0301)", "caf\u00e9")).toBe("refused");
+  expect(denied("read_file(real/**)", ".bettercode/worktrees/task/real/pin.txt")).toBe("refused");
   expect(denied("read_file(real)", "really")).toBe("runs");
   expect(project.call("edit_file", [Access.write("a.txt")], { deny: ["write_file(*.txt)"] })).toBe("refused");
 });

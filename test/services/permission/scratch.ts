@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import type { Access } from "../../../src/domain/access";
 import type { PermissionMode } from "../../../src/domain/flags";
 import { judge, rulesOf } from "../../../src/services/permission/judge";
+import { realAccess } from "../../../src/services/permission/real-access";
 import { parseRule } from "../../../src/services/permission/rule";
 import { accessesOf } from "../../../src/services/permission/shell/accesses-of";
 import { placesAt } from "../../../src/services/project/project";
@@ -16,6 +17,9 @@ export interface Given {
   powershell?: boolean;
   confirmWrites?: boolean;
 }
+
+/** The error code of each tool result, or `ran`. */
+export const codes = (results: string[]) => results.map((text) => /^[A-Z_]+(?=:)/.exec(text)?.[0] ?? "ran");
 
 /** A real project beside a home and a folder that is neither. Calls are judged, and nothing is run. */
 export function scratch(files: Record<string, string> = {}) {
@@ -37,10 +41,10 @@ export function scratch(files: Record<string, string> = {}) {
         return rule;
       }),
     );
-    const real = accesses.map((one) => ("path" in one ? { ...one, path: project.resolve(one.path) } : one));
+    const real = accesses.map((one) => realAccess(project, one));
     const { mode = "default", confirmWrites = true } = given;
     const policy = { mode, rules, project, roots: [root], readable: [], settingsFiles: [], confirmWrites };
-    return judge({ tool, args, accesses: real }, policy);
+    return judge({ tool, args, accesses: real }, { ...policy, isLinkedSecret: () => false });
   }
   const word = (found: ReturnType<typeof verdict>) =>
     "code" in found ? (found.code === "DANGEROUS_COMMAND" ? "never" : "refused") : found.length > 0 ? "asks" : "runs";

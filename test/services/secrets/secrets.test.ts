@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { looksSecret } from "../../../src/domain/secret-names";
 import { Placeholders } from "../../../src/services/secrets/placeholders";
+import { secretsIn, variablesIn } from "../../../src/services/secrets/secret-values";
 import { call, DUMMY_KEY, startWorld, type World } from "../../support";
 import { sh, worldThatRuns } from "../../tools/shell/support";
 import { check } from "../../support/fuzz";
@@ -27,7 +28,7 @@ function allStored(world: World): string {
 
 test("no known secret reaches a request, the log, saved output or the JSON events", async () => {
   const show = `#!/bin/bash\ncat .env apps/api/.env.local key; echo $GH_TOKEN $SSH_AUTH_SOCK $SHORT_KEY`;
-  await using world = await worldThatRuns(["./show", "for i in $(seq 400); do ./show; done"], {
+  await using world = await worldThatRuns(["./show", 'text=$(./show); for i in {1..400}; do echo "$text"; done'], {
     files: {
       show,
       key: `${DUMMY_KEY}\n`,
@@ -84,6 +85,20 @@ test("a secret made during the session is known at once, its placeholder lasts, 
   await world.run(["--continue", "Again"]);
   expect(world.results[0]).toMatch(/^DB_PASSWORD=\[secret:/);
   expect(world.results[1]).toBe(world.results[0]);
+});
+
+const VALUE = "x8#Lq2-Vd7_pK4-zR9w";
+
+test.each([
+  `API_KEY=${VALUE}`,
+  `\ufeff  export api_key = "${VALUE}"  # 生产\r\n`,
+  `A=1\rAPI_KEY=${VALUE}\u00a0\t# live\r`,
+  `# API_KEY='${VALUE}'\nAPI_KEY=short`,
+  `NOTE="never closed\nAPI_KEY=${VALUE}\nB="b"`,
+  `DATABASE_URL=postgres://shop:${VALUE}@db.example.com/a-long-name-that-is-no-secret`,
+  Buffer.from(`\ufeffAPI_KEY=${VALUE}\r\n`, "utf16le").toString(),
+])("the secret in %j is found", (text) => {
+  expect(variablesIn(text).flatMap(secretsIn)).toEqual([VALUE]);
 });
 
 test("names are judged by their words", () => {

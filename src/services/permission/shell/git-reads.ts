@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../../domain/access";
+import { gitFolders, readsStartPrograms } from "../../../host/git-folder";
 import { realPath } from "../../../host/paths";
 import { splitArguments } from "./options";
 import { contentOf, namesOf, type Operand } from "./read-only";
@@ -26,7 +27,9 @@ export function gitReads(args: readonly string[], folder: string, root: string):
   const [option, target, ...others] = own.filter((arg) => arg !== "--no-pager");
   if (others.length > 0 || (option !== undefined && option !== "-C")) return undefined;
   const here = realPath(locate(target ?? ".", folder) ?? folder);
-  if (inBareRepository(here, root)) return undefined;
+  const repository = gitFolders(here);
+  // An archive brings `.git/config` with it, and a command may have changed that.
+  if (inBareRepository(here, root) || (repository && readsStartPrograms(repository))) return undefined;
   if (LISTINGS.test(rest.join(" "))) return namesOf([here]);
 
   const [subcommand = "", ...tail] = rest;

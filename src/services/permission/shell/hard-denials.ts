@@ -30,7 +30,12 @@ export function dangerOf(
   if (/^(shutdown|reboot|poweroff|halt)$/.test(program)) return SHUTS_DOWN;
   if (program === "systemctl" && args.some((arg) => /^(poweroff|reboot|halt|kexec)$/.test(arg))) return SHUTS_DOWN;
   if (/^(tel)?init$/.test(program) && /^[06]$/.test(args[0] ?? "")) return SHUTS_DOWN;
-  if (/^(mkfs|newfs|mke2fs$|mkswap$|wipefs$|blkdiscard$)/.test(program)) return WIPES_DISK;
+  if (/^(mkfs|newfs|mke2fs$|mkswap$|wipefs$|blkdiscard$)/.test(program)) {
+    // An image file is no disk.
+    const isDevice = (arg: string): boolean =>
+      /^\/dev|\/r?disk\d+(s\d+)?$/.test(realPath(locate(arg, folder) ?? "/dev"));
+    return words.length === 0 || words.some(({ globs }) => !globs) || args.some(isDevice) ? WIPES_DISK : undefined;
+  }
   if (program === "diskutil" && /^(erase|zero|random|secureErase|partition|reformat)/i.test(args[0] ?? "")) {
     return WIPES_DISK;
   }

@@ -1,8 +1,8 @@
-import { readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, parse, resolve } from "node:path";
 import type { CommandArgument, WordPart } from "unbash";
 import { escapeGlob, hasWildcard, pathMatcher, unescapeGlob } from "../../../domain/rule-glob";
 import { realPath } from "../../../host/paths";
+import { namesIn } from "../../../host/quiet-reads";
 
 /** One word of a command, as far as it is known before the command runs. */
 export interface Word {
@@ -97,7 +97,9 @@ function matchesOf(glob: string, folder: string | undefined): string[] | undefin
         const parent = locate(start, folder);
         if (parent === undefined) return undefined;
         // Before version 5.2, bash lets `.*` match `..`.
-        const names = ["..", ...namesIn(parent)].filter((name) => segment.startsWith(".") || !name.startsWith("."));
+        const names = ["..", ...namesIn(parent).sort()].filter(
+          (name) => segment.startsWith(".") || !name.startsWith("."),
+        );
         next.push(...names.filter(matches).map((name) => `${start}${name}/`));
       }
       if (next.length > MAX_EXPANSION) return undefined;
@@ -105,14 +107,6 @@ function matchesOf(glob: string, folder: string | undefined): string[] | undefin
     found = next;
   }
   return found.map((path) => path.slice(0, -1));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
 }
 
 /** The absolute path that a program in `folder` reaches. As for the system, `..` leaves a link's target. */

@@ -1,0 +1,47 @@
+import { expect, test } from "bun:test";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
+import { call, type World } from "../../support";
+import { worldThatRuns } from "../../tools/shell/support";
+import { codes } from "./scratch";
+
+const read = (path: string) => call("read_file", { path });
+const write = (path: string) => call("write_file", { path, content: "" });
+
+function link(world: World, links: Record<string, string>) {
+  for (const [name, target] of Object.entries(links)) {
+    mkdirSync(dirname(world.path(name)), { recursive: true });
+    symlinkSync(world.path(target), world.path(name));
+  }
+}
+
+test("a file that a secret name links to is secret, by either name", async () => {
+  const steps = [read(".env"), read("conf/dev"), "cat conf/dev", "grep -r PIN conf", write(".env")];
+  await using world = await worldThatRuns(
+    [...steps, call("search_code", { pattern: "PIN", path: "conf" }), read(".deep/tls.key")],
+    { files: { "conf/dev": "PIN=4711\n", "other/blob": "PIN=4711\n", "AGENTS.md": "@./conf/dev" } },
+  );
+  link(world, { ".env": "conf/dev", ".deep/tls.key": "other/blob" });
+  await world.run(["--permission-mode", "default", "Look at @.env"]);
+  expect(codes(world.results)).toEqual([...steps.map(() => "PERMISSION_UNAVAILABLE"), "ran", "PERMISSION_UNAVAILABLE"]);
+  expect(world.requests.at(-1)!.text).not.toContain("4711");
+});
+
+test("settings and git hooks are guarded where their links lead, and a denial holds for a link's own name", async () => {
+  await using world = await worldThatRuns(
+    [write("shared/rules.yaml"), write("hooks/pre-push"), read("sub/private.txt"), write("shared/other.yaml")],
+    { git: true, files: { "shared/rules.yaml": "version: 1\n", "hooks/README": "", "a.txt": "" } },
+  );
+  link(world, {
+    ".bettercode/permissions.yaml": "shared/rules.yaml",
+    ".git/hooks": "hooks",
+    "sub/private.txt": "a.txt",
+  });
+  await world.run(["--deny", "read_file(**/private.txt)", "Go"]);
+  expect(codes(world.results)).toEqual([
+    "PERMISSION_UNAVAILABLE",
+    "PERMISSION_UNAVAILABLE",
+    "PERMISSION_DENIED",
+    "ran",
+  ]);
+});
