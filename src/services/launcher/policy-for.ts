@@ -41,6 +41,8 @@ export function policyFor(project: Project["Service"], config: Config["Service"]
   const shown = namesIn(userFolder).flatMap((name) =>
     OPEN_TO_COMMANDS.test(name) ? [join(realPath(userFolder), name)] : [],
   );
+  // Skill tools run in our own executable, which an install through npm builds in that folder.
+  if (isWithin(realPath(userFolder), process.execPath)) shown.push(process.execPath);
   const guarded = needs.copy && !isWithin(root, needs.copy) ? [root] : needs.guarded;
   const hiddenPaths = outermost(hidden.map((path) => realPath(path)).filter((path) => path !== root));
   const folders = outermost(open.filter((path) => existsSync(path)));
