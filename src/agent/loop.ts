@@ -37,7 +37,7 @@ export const runTurn = Effect.fnUntraced(function* (
       const limit = rules.beforeStep(rootOf(session).bill());
       if (limit) return limit;
       for (const handler of lifecycle.at("beforeRequest")) yield* handler();
-      for (const message of session.takePosted()) yield* session.append(message);
+      yield* session.deliver;
 
       const reply = yield* context.ask;
       for (const handler of lifecycle.at("afterReply")) yield* handler(reply);

@@ -59,7 +59,7 @@ export const makeMainAgent = Effect.fnUntraced(function* <R>(openAgent: OpenAgen
   const runTurns = Effect.fnUntraced(function* (first: Draft<UserEntry>) {
     let end = yield* runTurn(first, limits);
     while (end.reason === "completed" && current.session.hasPosted(isFromUser)) {
-      const late = current.session.takePosted(isFromUser).filter(isFromUser);
+      const late = current.session.takePosted(isFromUser);
       for (const message of late.slice(0, -1)) current.session.post(message);
       end = yield* runTurn(late.at(-1) ?? first, limits);
     }
@@ -68,7 +68,7 @@ export const makeMainAgent = Effect.fnUntraced(function* <R>(openAgent: OpenAgen
 
   const interrupt = Effect.gen(function* () {
     if (turn) yield* Fiber.interrupt(turn);
-    return current.session.takePosted(isFromUser).filter(isFromUser);
+    return current.session.takePosted(isFromUser);
   });
 
   const begin = (reason: "startup" | "clear" | "resume"): Effect.Effect<void> =>

@@ -5,9 +5,9 @@ import type { Display } from "../domain/display";
 import { UserError } from "../domain/errors";
 import { Checkpoints } from "../services/checkpoint/checkpoints";
 import { type Change, isFolder, readContent, sameState, stateOf, whyUnsaved } from "../services/checkpoint/file-state";
-import { changesSince, latestTurn, netChanges } from "../services/checkpoint/journal";
+import { latestTurn, netChanges } from "../services/checkpoint/journal";
 import type { Recorder } from "../services/checkpoint/recorder";
-import { isAboutFile } from "../services/checkpoint/turn-changes";
+import { isAboutFile, sessionChanges } from "../services/checkpoint/turn-changes";
 import { Session } from "../services/session/session";
 import { defineCommand, says } from "./command";
 
@@ -20,10 +20,10 @@ export const diff = defineCommand({
   summary: "Show what this session changed, or its last turn",
   run: Effect.fnUntraced(function* (args) {
     if (!/^(turn|)$/i.test(args)) return yield* new UserError({ message: "/diff takes turn, or nothing." });
-    const { id } = yield* Session;
+    const session = yield* Session;
     const blocks = yield* (yield* Checkpoints).use((recorder) =>
       Effect.sync(() => {
-        const changes = args ? latestTurn(recorder.store, "work", id) : changesSince(recorder.store, id, 0);
+        const changes = args ? latestTurn(recorder.store, "work", session.id) : sessionChanges(recorder.store, session);
         return diffBlocks(recorder, netChanges(changes), "forward");
       }),
     );

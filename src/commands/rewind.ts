@@ -1,12 +1,13 @@
 import { Effect } from "effect";
+import { tasksIn } from "../agent/subagents/task-log";
 import type { Display } from "../domain/display";
 import { UserError } from "../domain/errors";
 import { oneLine } from "../domain/plain-text";
 import { liveEntries } from "../domain/transcript";
 import { Checkpoints } from "../services/checkpoint/checkpoints";
-import { changesSince, netChanges } from "../services/checkpoint/journal";
+import { netChanges } from "../services/checkpoint/journal";
 import { keptSince } from "../services/checkpoint/trim";
-import { isAboutFile } from "../services/checkpoint/turn-changes";
+import { isAboutFile, sessionChanges } from "../services/checkpoint/turn-changes";
 import { Prompter } from "../services/frontend/prompter";
 import { Session } from "../services/session/session";
 import { type CommandResult, defineCommand, says } from "./command";
@@ -35,8 +36,7 @@ export const rewind = defineCommand({
     const messages = liveEntries(session.entries()).filter((entry) => entry.type === "user");
     if (messages.length === 0) return says("There is nothing to rewind.");
 
-    const recorded =
-      (yield* checkpoints.use(({ store }) => Effect.sync(() => changesSince(store, session.id, 0)))) ?? [];
+    const recorded = (yield* checkpoints.use(({ store }) => Effect.sync(() => sessionChanges(store, session)))) ?? [];
     const since = (time: number): typeof recorded => recorded.filter((change) => change.time >= time);
     const options = [...messages.entries()].slice(-MAX_OFFERED).map(([index, { text, time }]) => {
       const count = netChanges(since(time)).filter(isAboutFile).length;
@@ -53,6 +53,13 @@ export const rewind = defineCommand({
     if (!number) return says("Nothing was changed.");
     const message = messages[Number(number) - 1];
     if (!message) return yield* new UserError({ message: `N must be from 1 to ${messages.length}.` });
+    const runs = [...tasksIn(session.entries()).values()].filter(({ end, agent }) => !end && !agent.member);
+    const older = tasksIn(session.entries().filter(({ seq }) => seq < message.seq));
+    const id = runs.find(({ agent }) => !older.has(agent.id))?.agent.id;
+    if (id) {
+      const text = `Task ${id} began after that message and still runs. Wait for it, or end it with /tasks ${id} stop.`;
+      return yield* new UserError({ message: text });
+    }
     const changes = since(message.time);
     const hasFiles = netChanges(changes).length > 0;
     const asks = !parsed[2] && hasFiles && prompter.present;
@@ -68,7 +75,7 @@ export const rewind = defineCommand({
     const files =
       scope !== "conversation" && hasFiles
         ? yield* checkpoints.use((recorder) =>
-            takeBack(recorder, changes, "rewind", parsed[3] as OnClash, message.text),
+            takeBack(recorder, changes, "rewind", parsed[3] as OnClash, { title: message.text, session: session.id }),
           )
         : undefined;
     if (scope === "files" || files?.cancelled) return files ?? says("No file was changed since.");

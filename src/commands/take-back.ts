@@ -3,7 +3,7 @@ import type { Display } from "../domain/display";
 import { oneLine } from "../domain/plain-text";
 import { isFolder, sameState } from "../services/checkpoint/file-state";
 import { headOf } from "../services/checkpoint/git-facts";
-import { netChanges, type Recorded, settle } from "../services/checkpoint/journal";
+import { netChanges, type Recorded, settle, type Turn } from "../services/checkpoint/journal";
 import type { Recorder } from "../services/checkpoint/recorder";
 import { type Item, planRestore, restore } from "../services/checkpoint/restore";
 import { isAboutFile } from "../services/checkpoint/turn-changes";
@@ -30,11 +30,11 @@ export const takeBack = Effect.fnUntraced(function* (
   changes: readonly Recorded[],
   name: Name,
   given: OnClash,
-  subject = changes[0]?.step.turn.title ?? "",
+  subject: Pick<Turn, "title" | "session"> = changes[0]!.step.turn,
 ): Effect.fn.Return<CommandResult & { readonly cancelled?: boolean }, never, Prompter> {
   const { store, places } = recorder;
   const prompter = yield* Prompter;
-  const title = `"${oneLine(subject, 60)}"`;
+  const title = `"${oneLine(subject.title, 60)}"`;
   const shown = planRestore(netChanges(changes), store);
   const moved = headWarning(changes, yield* headOf(places.root));
   const blocks = [...moved, ...listing(shown, places.show)];
@@ -59,8 +59,7 @@ export const takeBack = Effect.fnUntraced(function* (
     const forced = item.status === "clash" && onClash === "force" && sameState(item.now, shown[index]?.now);
     return forced ? { ...item, status: "ready", why: undefined } : item;
   });
-  const session = changes[0]?.step.turn.session ?? "";
-  const turn = { started: Date.now(), session, title: subject, kind: name === "redo" ? "work" : "undo" } as const;
+  const turn: Turn = { ...subject, started: Date.now(), kind: name === "redo" ? "work" : "undo" };
   const agreed = items.filter(({ status }) => status === "ready" || status === "already");
   const failed = yield* restore(recorder, turn, agreed);
 

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { Effect } from "effect";
 import { stateOf, tasksIn } from "../agent/subagents/task-log";
 import { Tasks } from "../agent/subagents/tasks";
@@ -6,11 +5,10 @@ import { addToBill, cacheShare, EMPTY_BILL, formatCost, inputTokens } from "../d
 import type { Display } from "../domain/display";
 import type { TaskEntry } from "../domain/entries/tasks";
 import type { Entry } from "../domain/entry";
-import { messageOf, UserError } from "../domain/errors";
+import { UserError } from "../domain/errors";
 import { Config } from "../services/config/config";
-import { LOG_VERSION } from "../services/session/log-file";
-import { parseLog } from "../services/session/parse-log";
 import { Session } from "../services/session/session";
+import { readLog } from "../services/session/stored";
 import { defineCommand, says } from "./command";
 import { asMarkdown } from "./conversation";
 
@@ -43,7 +41,8 @@ export const tasks = defineCommand({
       return says(task.end ? `${id} had ended already.` : `Stopped ${id}.`);
     }
     const data = facts(task, session.entries());
-    const text = action === "transcript" ? yield* transcriptOf(task) : (task.end?.report ?? "");
+    const text =
+      action === "transcript" ? (yield* readLog(task.log)).map(asMarkdown).join("") : (task.end?.report ?? "");
     const blocks: Display[] = [
       { kind: "fields", fields: Object.entries(data) },
       { kind: "markdown", text },
@@ -65,11 +64,4 @@ function facts(task: TaskEntry, entries: readonly Entry[]): Record<string, strin
     cost: formatCost(bill),
     task: task.label,
   };
-}
-
-function transcriptOf({ log }: TaskEntry): Effect.Effect<string, UserError> {
-  return Effect.try({
-    try: () => parseLog(log, readFileSync(log), LOG_VERSION).entries.map(asMarkdown).join(""),
-    catch: (error) => new UserError({ message: `Cannot read the transcript: ${messageOf(error)}` }),
-  });
 }

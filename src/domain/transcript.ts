@@ -1,6 +1,6 @@
 import { inputTokens } from "./bill";
 import { compacted } from "./compaction";
-import type { Message, ResultEntry, ToolCall } from "./entries/messages";
+import type { AssistantEntry, Message, ResultEntry, ToolCall } from "./entries/messages";
 import type { ModelEntry, UsageEntry } from "./entries/requests";
 import type { PrefixEntry } from "./entries/session";
 import type { Draft, Entry } from "./entry";
@@ -55,7 +55,7 @@ export class Transcript {
         this.recount();
         break;
       case "tool_result":
-        if (this.unanswered.delete(entry.callId)) this.add(entry);
+        if (this.unanswered.delete(entry.callId)) this.addResult(entry);
         break;
       case "user":
       case "note":
@@ -75,6 +75,17 @@ export class Transcript {
     this.messages.push(message);
     this.estimate += messageTokens(message);
     if (message.type === "assistant") this.stepsSinceCompaction++;
+  }
+
+  /** Results are logged as they come, and sent in the order of their calls: many models see no ids, only positions. */
+  private addResult(result: ResultEntry): void {
+    const { messages } = this;
+    this.add(result);
+    const reply = messages.findLastIndex(({ type }) => type === "assistant");
+    if (this.unanswered.size > 0 || messages.length - reply <= 2) return;
+    const order = callsOf(messages[reply] as AssistantEntry).map(({ id }) => id);
+    const results = messages.splice(reply + 1) as ResultEntry[];
+    messages.push(...results.sort((a, b) => order.indexOf(a.callId) - order.indexOf(b.callId)));
   }
 
   private recount(): void {

@@ -19,6 +19,13 @@ import { realPath } from "./paths";
 /** A new file cannot take the old one's place: the folder is not ours, the owner is another, or the file is mounted. */
 const NOT_REPLACEABLE = new Set(["EACCES", "EPERM", "EBUSY"]);
 
+let stagedName: string | undefined;
+
+/** The name under which this process writes a file before it takes its place. Only a kill leaves one behind. */
+export const ownStagedName = (): string => (stagedName ??= `.bettercode-${crypto.randomUUID()}.tmp`);
+
+export const isStaged = (path: string): boolean => /\.bettercode-[\da-f-]{36}\.tmp$/.test(path);
+
 /**
  * Writes all of `data` or, when it throws, nothing. Links, mode, owner and group stay, and missing folders are made.
  * `mode` is for a file that does not exist yet.
@@ -39,7 +46,7 @@ export function writeAtomically(path: string, data: string | Uint8Array, mode = 
 }
 
 function replace(target: string, data: string | Uint8Array, old: Stats | undefined, mode: number): void {
-  const staged = join(dirname(target), `.bettercode-${crypto.randomUUID()}.tmp`);
+  const staged = join(dirname(target), ownStagedName());
   try {
     writeFileSync(staged, data, { flag: "wx", mode: old ? 0o600 : mode });
     if (old) {

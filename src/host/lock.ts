@@ -5,7 +5,7 @@ import { errnoOf } from "../domain/errors";
 export function tryLock(path: string): (() => void) | undefined {
   const database = new Database(path, { create: true });
   try {
-    database.run("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    database.run("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     return () => database.close();
   } catch (error) {
     database.close();

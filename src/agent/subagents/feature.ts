@@ -9,7 +9,7 @@ import type { Project } from "../../services/project/project";
 import { Session } from "../../services/session/session";
 import { ToolRegistry, toolSet } from "../../services/tool-registry/tool-registry";
 import { Roles } from "./roles";
-import { isUndelivered, RESULT_NOTE, resultNote, tasksIn } from "./task-log";
+import { isReport, resultNote, tasksIn, undelivered } from "./task-log";
 import { Tasks } from "./tasks";
 
 /** Past this many characters, the note on roles gives names alone. */
@@ -69,13 +69,16 @@ export const subagents = Effect.fnUntraced(function* (oneShot: boolean) {
     listing: () => "",
     load: Effect.promise(() => import("./tasks-tool").then(({ tasksTool }) => [tasksTool])),
   });
-  yield* recoverTasks;
+  yield* endOrphans;
   // Together, where the scope would stop them one after the other.
   yield* Effect.addFinalizer(() => tasks.stop(tasks.running()));
 
   let rolesNote = "";
   yield* lifecycle.join({
     turnStart: Effect.fnUntraced(function* () {
+      // The queue follows the log, which a resume or a rewind may have changed.
+      session.takePosted(isReport);
+      for (const task of undelivered(session.entries())) session.post(resultNote(task));
       if (!session.transcript().prefix?.tools.some(({ name }) => name === "agent")) return;
       const all = yield* roles.all;
       const described = all.map(({ name, description }) => `${name} (${oneLine(description, 160)})`).join(", ");
@@ -86,21 +89,17 @@ export const subagents = Effect.fnUntraced(function* (oneShot: boolean) {
       if (!oneShot) return undefined;
       if (tasks.running().length > 0) session.signal({ type: "activity", what: "waiting_for_tasks" });
       yield* tasks.idle;
-      return session.hasPosted((posted) => posted.type === "note" && posted.kind === RESULT_NOTE)
-        ? "continue"
-        : undefined;
+      return session.hasPosted(isReport) ? "continue" : undefined;
     }),
   });
 });
 
-/** After a resume: ends the tasks that died with their process, and queues the reports that the model never got. */
-const recoverTasks = Effect.gen(function* () {
+/** After a resume: ends the tasks that died with their process. */
+const endOrphans = Effect.gen(function* () {
   const session = yield* Session;
-  for (let task of tasksIn(session.entries()).values()) {
-    if (!task.end) {
-      const report = `It was cut short when BetterCode ended.${task.worktree ? ` Its work is in ${task.worktree}.` : ""}`;
-      task = yield* session.append({ ...task, background: true, end: { reason: "interrupted", steps: 0, report } });
-    }
-    if (isUndelivered(task, session.entries())) session.post(resultNote(task));
+  for (const task of tasksIn(session.entries()).values()) {
+    if (task.end) continue;
+    const report = `It was cut short when BetterCode ended.${task.worktree ? ` Its work is in ${task.worktree}.` : ""}`;
+    yield* session.append({ ...task, background: true, end: { reason: "interrupted", steps: 0, report } });
   }
 });

@@ -1,6 +1,7 @@
 import { Context, Effect, Layer } from "effect";
 import { ToolError } from "../../domain/errors";
 import { watchDefinitions } from "../../services/definitions/definitions";
+import { ROLE_LOCATIONS } from "../../services/definitions/locations";
 import { builtInRoles } from "./built-in-roles" with { type: "macro" };
 import type { Role } from "./role";
 
@@ -17,9 +18,7 @@ export class Roles extends Context.Service<
     Effect.gen(function* () {
       const current = yield* watchDefinitions<Role>({
         noun: "Role",
-        folder: "agents",
-        entry: "AGENT.md",
-        foreign: [{ path: ".claude/agents", layout: "tree" }],
+        ...ROLE_LOCATIONS,
         builtIn: builtInRoles(),
         parser: () => import("./role").then(({ parseRole }) => parseRole),
       });

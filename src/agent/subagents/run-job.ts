@@ -11,6 +11,7 @@ import { Config } from "../../services/config/config";
 import { Lifecycle } from "../../services/lifecycle/lifecycle";
 import { Permission } from "../../services/permission/permission";
 import { Provider } from "../../services/provider/provider";
+import { folderOf } from "../../services/session/locate";
 import { Session, type SessionLog } from "../../services/session/session";
 import { Outputs } from "../../services/tool-registry/outputs";
 import { runTurn, stopOf } from "../loop";
@@ -30,7 +31,7 @@ export function describeJob(id: string, job: Job, parent: SessionLog): Draft<Tas
     type: "task",
     agent: { id, kind: job.kind, role: job.role, member: job.member?.name },
     label: oneLine(`${job.member?.name ?? job.role ?? job.kind}: ${job.task}`, 60),
-    log: job.member?.log ?? join(parent.path.replace(/\.jsonl$/, ""), `${name}.jsonl`),
+    log: job.member?.log ?? join(folderOf(parent.path), `${name}.jsonl`),
     worktree: job.workplace?.(name).root,
     background: job.background === true,
   };

@@ -42,37 +42,39 @@ export class Tasks extends Context.Service<
       const services = yield* Effect.context<RunServices>();
       const scope = yield* Effect.scope;
       const fibers = new Map<string, Fiber.Fiber<void>>();
-      const starting = Semaphore.makeUnsafe(1);
       const fibersOf = (ids: readonly string[]): Fiber.Fiber<void>[] => ids.flatMap((id) => fibers.get(id) ?? []);
 
-      const run: Tasks["Service"]["run"] = Effect.fnUntraced(function* (job, onStop) {
+      const start = Effect.fnUntraced(function* (job: Job) {
         if (session.child) return yield* unavailable("A sub-agent cannot start another. Do the work yourself.");
         const { describeJob, runJob } = yield* Effect.promise(() => import("./run-job"));
-        const { task, fiber } = yield* Effect.gen(function* () {
-          if (fibers.size >= MAX_RUNNING_TASKS) {
-            return yield* unavailable(`${MAX_RUNNING_TASKS} tasks are running already. Wait for one to end.`);
-          }
-          const id = `sa-${tasksIn(session.entries()).size + 1}`;
-          const task: LiveTask = { entry: describeJob(id, job, session) };
-          yield* session.append(task.entry);
-          const work = runJob(job, task).pipe(
-            Effect.ensuring(Effect.sync(() => fibers.delete(id))),
-            Effect.provideContext(services),
-          );
-          const fiber = yield* Effect.forkIn(work, scope, { startImmediately: true });
-          if (!task.entry.end) fibers.set(id, fiber);
-          return { task, fiber };
-        }).pipe(starting.withPermit, Effect.uninterruptible);
-        if (job.background) return task.entry;
+        if (fibers.size >= MAX_RUNNING_TASKS) {
+          return yield* unavailable(`${MAX_RUNNING_TASKS} tasks are running already. Wait for one to end.`);
+        }
+        const id = `sa-${tasksIn(session.entries()).size + 1}`;
+        const task: LiveTask = { entry: describeJob(id, job, session) };
+        yield* session.append(task.entry);
+        const work = Effect.provideContext(runJob(job, task), services);
+        const fiber = yield* Effect.forkIn(work, scope, { startImmediately: true });
+        fibers.set(id, fiber);
+        fiber.addObserver(() => fibers.delete(id));
+        return { task, fiber };
+      }, Semaphore.makeUnsafe(1).withPermit);
 
-        onStop?.(() => task.entry.end?.report ?? "");
-        const moveOn = Effect.raceFirst(backgrounding.requested, Effect.sleep(subagents.foreground_timeout_ms));
-        yield* Effect.raceFirst(Fiber.await(fiber), job.kind === "skill" ? Effect.never : moveOn).pipe(
-          Effect.onInterrupt(() => Fiber.interrupt(fiber)),
+      // Only the wait can be interrupted, so that no task is left running with nobody to hear of its end.
+      const run: Tasks["Service"]["run"] = (job, onStop) =>
+        Effect.uninterruptibleMask(
+          Effect.fnUntraced(function* (restore) {
+            const { task, fiber } = yield* start(job);
+            if (job.background) return task.entry;
+
+            onStop?.(() => task.entry.end?.report ?? "");
+            const moveOn = Effect.raceFirst(backgrounding.requested, Effect.sleep(subagents.foreground_timeout_ms));
+            const waited = Effect.raceFirst(Fiber.await(fiber), job.kind === "skill" ? Effect.never : moveOn);
+            yield* Effect.onInterrupt(restore(waited), () => Fiber.interrupt(fiber));
+            if (task.entry.end) return task.entry;
+            return yield* session.append((task.entry = { ...task.entry, background: true }));
+          }),
         );
-        if (task.entry.end) return task.entry;
-        return yield* session.append((task.entry = { ...task.entry, background: true }));
-      });
 
       return {
         run,

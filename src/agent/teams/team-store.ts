@@ -1,11 +1,14 @@
-import { Database } from "bun:sqlite";
-import { mkdirSync } from "node:fs";
+import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { Effect, type Scope } from "effect";
-import { messageOf, UserError } from "../../domain/errors";
+import { cannot, UserError } from "../../domain/errors";
+import { openDatabase } from "../../host/sqlite";
 import type { Team } from "./team";
 
-const VERSION = 1;
+const FORMAT = {
+  version: 1,
+  tables: "CREATE TABLE teams (name TEXT PRIMARY KEY, active INTEGER NOT NULL, team TEXT NOT NULL)",
+};
 
 /** A project's teams. Each is one JSON document, changed in a transaction, so a crash leaves the old or the new. */
 export interface TeamStore {
@@ -19,33 +22,16 @@ export interface TeamStore {
 
 export function openTeamStore(folder: string): Effect.Effect<TeamStore, UserError, Scope.Scope> {
   const path = join(folder, "teams.db");
-  const opened = Effect.try({
-    try: () => openDatabase(folder, path),
-    catch: (error) => new UserError({ message: `Cannot open ${path}: ${messageOf(error)}` }),
-  });
+  const opened = Effect.try({ try: () => openDatabase(path, FORMAT), catch: (error) => cannot(`open ${path}`, error) });
   return Effect.map(
     Effect.acquireRelease(opened, (database) => Effect.sync(() => database.close())),
     storeOn,
   );
 }
 
-function openDatabase(folder: string, path: string): Database {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const database = new Database(path, { create: true });
-  database.run("PRAGMA busy_timeout = 5000");
-  const stored = database.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
-  if (stored > VERSION) {
-    database.close();
-    throw new Error("a newer BetterCode wrote it. Upgrade to open it.");
-  }
-  if (stored === 0) {
-    database.run(`CREATE TABLE IF NOT EXISTS teams (name TEXT PRIMARY KEY, active INTEGER NOT NULL, team TEXT NOT NULL);
-      PRAGMA user_version = ${VERSION}`);
-  }
-  return database;
-}
-
 function storeOn(database: Database): TeamStore {
+  // Unlike a snapshot, a team cannot be made again after a power cut.
+  database.run("PRAGMA synchronous = NORMAL");
   const select = (where: string, ...values: string[]): Team[] =>
     database
       .query<{ team: string }, string[]>(`SELECT team FROM teams WHERE ${where} ORDER BY name`)

@@ -17,6 +17,8 @@ export const HeaderEntry = entry("session", {
   project: Schema.String,
   /** Present in a sub-agent's log. */
   agent: Schema.optional(AgentIdentity),
+  /** In a fork: each session that it descends from, oldest first, and when it left that one. */
+  origins: Schema.optional(Schema.Array(Schema.Struct({ id: Schema.String, until: Schema.Finite }))),
 });
 export type HeaderEntry = typeof HeaderEntry.Type;
 

@@ -45,7 +45,7 @@ export function bracket(
       Effect.as(
         Effect.ignore(
           Effect.try(() => {
-            const cause = `No snapshot could be saved in ${around.folder}: ${messageOf(defect)}.`;
+            const cause = `No snapshot could be saved in ${around.folder}: ${messageOf(defect).replace(/\.$/, "")}.`;
             around.warn(`${cause} What \`${label}\` changes cannot be undone.`);
             markGap(around.folder, { turn, callId: call.id });
           }),

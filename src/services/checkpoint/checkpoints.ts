@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Context, Effect, Layer, Scope, Semaphore } from "effect";
 import { isWithin, mayChangeFiles } from "../../domain/access";
-import { messageOf, UserError } from "../../domain/errors";
+import { cannot, type UserError } from "../../domain/errors";
 import { Events } from "../frontend/events";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { Permission } from "../permission/permission";
@@ -45,9 +45,7 @@ export class Checkpoints extends Context.Service<
         return (opened ??= yield* Scope.provide((yield* loadRecorder).Recorder.open(places, folder), storeScope));
       });
       const unusable = (defect: unknown): UserError =>
-        new UserError({
-          message: `Cannot use the snapshots in ${folder}: ${messageOf(defect)}. Check free space, or delete that folder to start afresh.`,
-        });
+        cannot(`use the snapshots in ${folder}`, defect, "Check free space, or delete that folder to start afresh.");
 
       const service: Checkpoints["Service"] = {
         places,

@@ -55,6 +55,15 @@ export function changesSince(store: Store, session: string, time: number): Recor
   return select(store, "session = ? AND time >= ?", session, time);
 }
 
+/** The id of the latest change. */
+export function latestMark(store: Store): number {
+  return store.database.query<{ id: number | null }, []>("SELECT max(id) AS id FROM changes").get()?.id ?? 0;
+}
+
+export function changesAfter(store: Store, mark: number): Recorded[] {
+  return select(store, "id > ?", mark);
+}
+
 /** The latest turn of that kind that is not yet taken back and leaves some file different: of a session, or of any. */
 export function latestTurn(store: Store, kind: Turn["kind"], session: string | undefined): Recorded[] {
   const turns = store.database

@@ -1,9 +1,9 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Effect } from "effect";
 import { tryLock } from "../../host/lock";
-import { type Change, statsOf, unsavedId } from "./file-state";
-import { record, type Step } from "./journal";
+import { type Change, sameState, statsOf, unsavedId } from "./file-state";
+import { changesAfter, record, type Step } from "./journal";
 import type { Store } from "./store";
 import type { Row } from "./tree";
 
@@ -17,6 +17,10 @@ export interface Pending {
   /** The project before it, or else the paths that it names, each with its `before`. */
   readonly tree?: Row;
   readonly paths?: readonly Change[];
+  /** Where the journal stood when `tree` was taken. */
+  readonly mark?: number;
+  /** The name of a half-written file that it may leave beside those paths. */
+  readonly staged?: string;
   /** When the step was last known to be running. */
   readonly alive: number;
 }
@@ -24,7 +28,8 @@ export interface Pending {
 /** Marks a run as living, until the result is called. */
 export function holdRun(store: Store, run: string): (() => void) | undefined {
   const path = join(store.folder, `${run}.lock`);
-  const unlock = tryLock(path);
+  // In turn with other processes, which would take a file that is not yet locked for a dead run's.
+  const unlock = store.atomically(() => tryLock(path));
   return (
     unlock &&
     (() => {
@@ -42,16 +47,41 @@ export const recover = Effect.fnUntraced(function* (
   for (const [key, pending] of store.facts<Pending>(PENDING)) {
     const release = holdRun(store, key.split("/")[1] ?? "");
     if (!release) continue;
+    for (const { path } of pending.paths ?? []) {
+      const leftover = pending.staged && join(dirname(path), pending.staged);
+      if (leftover && statsOf(leftover)) rmSync(leftover);
+    }
     yield* Effect.map(changesOf(pending), (changes) => {
       const isLate = (path: string): boolean => (statsOf(path)?.ctimeMs ?? 0) > pending.alive + HEARTBEAT_MS * 1.5;
-      const judged = changes.map((change) => ({ ...change, unsure: isLate(change.path) }));
+      const judged = changes.map((change) => ({ ...change, unsure: change.unsure || isLate(change.path) }));
       store.atomically(() => {
         record(store, pending.step, judged, pending.alive);
         store.setFact(key, undefined);
       });
     }).pipe(Effect.ensuring(Effect.sync(release)));
   }
+  for (const name of readdirSync(store.folder)) {
+    if (name.endsWith(".lock")) store.atomically(() => holdRun(store, name.slice(0, -".lock".length))?.());
+  }
 });
+
+/**
+ * Leaves out of a command's changes those that another session's file tools made, after the journal's entry `mark`.
+ * Where both have changed a file, it is unsure.
+ */
+export function withoutOthers(store: Store, { turn }: Step, mark: number, changes: readonly Change[]): Change[] {
+  if (changes.length === 0) return [];
+  const isOthers = ({ step }: { readonly step: Step }): boolean => step.turn.session !== turn.session && !step.during;
+  // In this order, since a step leaves the one as it enters the other.
+  const begun = store.facts<Pending>(PENDING).flatMap(([, pending]) => (isOthers(pending) && pending.paths) || []);
+  const ended = Map.groupBy(changesAfter(store, mark).filter(isOthers), ({ path }) => path);
+  const writing = new Set(begun.map(({ path }) => path));
+  return changes.flatMap((change) => {
+    const edits = ended.get(change.path);
+    if (writing.has(change.path) || edits?.some(({ after }) => sameState(after, change.after))) return [];
+    return edits ? { ...change, unsure: true } : change;
+  });
+}
 
 /** Notes a turn with a step that has no snapshot. An empty file can be made even on a full disk. */
 export function markGap(folder: string, { turn }: Step): void {

@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Effect, type Scope, Semaphore } from "effect";
 import { isWithin } from "../../domain/access";
+import { isStaged, ownStagedName } from "../../host/atomic-write";
 import { type Change, isFolder, readContent, sameState, stateOf, whyUnsaved } from "./file-state";
 import { copyFromGit } from "./git-facts";
-import { record, type Step } from "./journal";
+import { latestMark, record, type Step } from "./journal";
 import type { Places } from "./left-out";
 import { makePace } from "./pace";
-import { holdRun, PENDING, type Pending, recordGaps, recover } from "./pending";
+import { holdRun, PENDING, type Pending, recordGaps, recover, withoutOthers } from "./pending";
 import { scan } from "./scan";
 import { Store } from "./store";
 import { diffTrees, loadTree, type Node, nodesOf, type Row, saveTree } from "./tree";
@@ -37,6 +38,8 @@ export class Recorder {
   /** The steps that may change any file, oldest first. `late` once their turn is over. */
   private readonly running = new Map<Step, { late: boolean }>();
   private watches = 0;
+  /** Where the journal stood when the latest snapshot began. */
+  private mark = 0;
   private scanning = false;
 
   private constructor(
@@ -67,11 +70,11 @@ export class Recorder {
     return Effect.gen({ self: this }, function* () {
       recordGaps(this.store, this.places.root);
       if (this.running.size > 0) yield* this.snapshot();
-      yield* recover(this.store, ({ tree, paths = [] }) =>
+      yield* recover(this.store, ({ step, tree, paths = [], mark = 0 }) =>
         Effect.gen({ self: this }, function* () {
           if (!tree) return this.compare(paths);
           yield* this.snapshot();
-          return yield* this.between(loadTree(tree, this.store), this.tree);
+          return withoutOthers(this.store, step, mark, yield* this.between(loadTree(tree, this.store), this.tree));
         }),
       );
     });
@@ -103,7 +106,9 @@ export class Recorder {
       const paths = [...all].map((path) => ({ path, before: stateOf(path, this.store.keep) }));
       const key = `${PENDING}${this.run}/${this.watches++}`;
       const beat = (): void =>
-        this.store.atomically(() => this.store.setFact(key, { step, paths, alive: Date.now() } satisfies Pending));
+        this.store.atomically(() =>
+          this.store.setFact(key, { step, paths, staged: ownStagedName(), alive: Date.now() } satisfies Pending),
+        );
       beat();
       const end = Effect.gen({ self: this }, function* () {
         const changes = this.compare(paths);
@@ -126,19 +131,21 @@ export class Recorder {
       const previous = this.tree ?? (latest && loadTree(latest, store));
       const room = isWithin(places.root, places.home) ? 0 : MAX_STORE_BYTES - store.usedBytes();
       const bytes = Math.max(MIN_NEW_BYTES, Math.min(MAX_NEW_BYTES, room));
+      const mark = latestMark(store);
       this.scanning = true;
       const tree = yield* scan(places, previous, store, { entries: MAX_ENTRIES, bytes }).pipe(
         Effect.ensuring(Effect.sync(() => (this.scanning = false))),
       );
       const owner = moment.ends ?? [...running.keys()].at(-1);
       const unsure = owner && running.get(owner)?.late;
-      const changes = owner ? yield* this.between(previous, tree) : [];
+      const changes = owner ? withoutOthers(store, owner, this.mark, yield* this.between(previous, tree)) : [];
       const row = saveTree(tree, store);
 
       this.tree = tree;
+      this.mark = mark;
       if (moment.ends) running.delete(moment.ends);
       store.atomically(() => {
-        const own = changes.filter(({ path }) => !moment.except?.has(path)).map((change) => ({ ...change, unsure }));
+        const own = changes.filter(({ path }) => !moment.except?.has(path)).map((change) => ({ unsure, ...change }));
         if (owner) record(store, owner, own);
         store.setFact(LATEST, row);
         this.notePending(moment.begins);
@@ -176,8 +183,9 @@ export class Recorder {
   }
 
   private notePending(step = [...this.running.keys()].at(-1)): void {
-    const pending = step && this.tree && { step, tree: saveTree(this.tree, this.store), alive: Date.now() };
-    this.store.setFact(`${PENDING}${this.run}/all`, pending satisfies Pending | undefined);
+    const { tree, store, mark } = this;
+    const pending = step && tree && { step, tree: saveTree(tree, store), mark, alive: Date.now() };
+    store.setFact(`${PENDING}${this.run}/all`, pending satisfies Pending | undefined);
   }
 
   private compare(paths: readonly Change[]): Change[] {
@@ -188,7 +196,7 @@ export class Recorder {
 
   private between(before: Node | undefined, after: Node | undefined): Effect.Effect<Change[]> {
     const { root, projectFolder } = this.places;
-    const changes = diffTrees(root, before, after, []).filter(({ path }) => path !== projectFolder);
+    const changes = diffTrees(root, before, after, []).filter(({ path }) => path !== projectFolder && !isStaged(path));
     const states = changes.flatMap((change) => [change.before, change.after]).filter((state) => state !== undefined);
     return Effect.as(copyFromGit(root, states, this.store), changes);
   }

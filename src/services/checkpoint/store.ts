@@ -1,17 +1,17 @@
-import { Database } from "bun:sqlite";
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import type { Database } from "bun:sqlite";
 import { join } from "node:path";
+import { openDatabase } from "../../host/sqlite";
 import { contentId } from "./file-state";
 
-const VERSION = 1;
-
-const TABLES = `
-  CREATE TABLE IF NOT EXISTS contents (id TEXT PRIMARY KEY, bytes BLOB NOT NULL);
-  CREATE TABLE IF NOT EXISTS changes (
-    id INTEGER PRIMARY KEY, turn INTEGER NOT NULL, session TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL,
-    step TEXT NOT NULL, change TEXT NOT NULL, settled INTEGER NOT NULL DEFAULT 0);
-  CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-  PRAGMA user_version = ${VERSION};`;
+const FORMAT = {
+  version: 1,
+  tables: `
+    CREATE TABLE contents (id TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+    CREATE TABLE changes (
+      id INTEGER PRIMARY KEY, turn INTEGER NOT NULL, session TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL,
+      step TEXT NOT NULL, change TEXT NOT NULL, settled INTEGER NOT NULL DEFAULT 0);
+    CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID`,
+};
 
 const MAX_WAITING_BYTES = 4 * 1024 * 1024;
 
@@ -22,20 +22,7 @@ export class Store {
   private waitingBytes = 0;
 
   constructor(readonly folder: string) {
-    const path = join(folder, "store.sqlite");
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    closeSync(openSync(path, "a", 0o600));
-    this.database = new Database(path);
-    try {
-      // Without `synchronous`, a crash of ours still loses nothing. Contents are checked when they are read.
-      this.database.run("PRAGMA busy_timeout = 5000; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL");
-      const version = this.number("PRAGMA user_version");
-      if (version > VERSION) throw new Error("a newer BetterCode wrote it");
-      if (version < VERSION) this.atomically(() => this.database.run(TABLES));
-    } catch (error) {
-      this.database.close();
-      throw error;
-    }
+    this.database = openDatabase(join(folder, "store.sqlite"), FORMAT);
   }
 
   /** Takes the bytes and names them. They are stored by the next `flush` or `atomically`. */
@@ -50,16 +37,17 @@ export class Store {
     if (this.waiting.size > 0) this.atomically(() => {});
   }
 
-  atomically(work: () => unknown): void {
-    this.database
+  atomically<A>(work: () => A): A {
+    const result = this.database
       .transaction(() => {
         for (const entry of this.waiting)
           this.database.query("INSERT OR IGNORE INTO contents VALUES (?, ?)").run(...entry);
-        work();
+        return work();
       })
       .immediate();
     this.waiting.clear();
     this.waitingBytes = 0;
+    return result;
   }
 
   has(id: string): boolean {

@@ -1,6 +1,6 @@
 import type { SessionLog } from "../session/session";
 import { type FileState, isFolder, whyUnsaved } from "./file-state";
-import { changesSince, latestTurn, netChanges, type Turn } from "./journal";
+import { changesSince, latestTurn, netChanges, type Recorded, type Turn } from "./journal";
 import type { Recorder } from "./recorder";
 import type { Store } from "./store";
 
@@ -50,13 +50,26 @@ export function turnChanges(store: Store, session: string, turn: Turn | undefine
   };
 }
 
+/** A session, after those that it was forked from. */
+function lineageOf(session: SessionLog): { readonly id: string; readonly until: number }[] {
+  const [header] = session.entries();
+  return [...((header?.type === "session" && header.origins) || []), { id: session.id, until: Infinity }];
+}
+
+/** All that a session changed or undid, in a fork also before it was one. */
+export function sessionChanges(store: Store, session: SessionLog): Recorded[] {
+  return lineageOf(session).flatMap(({ id, until }) => changesSince(store, id, 0).filter(({ time }) => time <= until));
+}
+
 const MAX_NAMED = 20;
 
 /** Tells the model of files that an undo or redo changed since it last spoke, also from another process. */
 export function tellOfUndo({ store, places }: Recorder, session: SessionLog): void {
   const last = session.entries().findLast(({ type }) => type === "assistant" || type === "rewind");
   if (!last) return;
-  const byUser = changesSince(store, session.id, last.time + 1).filter(({ step }) => step.callId === "");
+  const byUser = lineageOf(session)
+    .flatMap(({ id }) => changesSince(store, id, last.time + 1))
+    .filter(({ step }) => step.callId === "");
   const names = netChanges(byUser)
     .filter(isAboutFile)
     .map(({ path }) => places.show(path));

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { Context, Effect, Layer } from "effect";
 import { isWithin } from "../../domain/access";
 import { UserError } from "../../domain/errors";
+import { writeAtomically } from "../../host/atomic-write";
 import { findUpward, realPath } from "../../host/paths";
 
 /** Settings, skills and roles are for sharing, so only our own state is listed. */
@@ -64,7 +65,8 @@ export function placesAt(root: string, cwd = root): Places {
       if (realPath(path) !== path) throw new Error(`${path} leads through a link. Remove the link.`);
       mkdirSync(dirname(path), { recursive: true });
       const ignoreFile = join(projectFolder, ".gitignore");
-      if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, `${IGNORED_STATE.join("\n")}\n`, { flag: "wx" });
+      if (!lstatSync(ignoreFile, { throwIfNoEntry: false }))
+        writeAtomically(ignoreFile, `${IGNORED_STATE.join("\n")}\n`);
       return path;
     },
   };

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import type { Entry, EntryOf } from "../../domain/entry";
+import { parseJson } from "../../domain/json";
 import { answerText } from "../../domain/message-text";
 import { inert, oneLine } from "../../domain/plain-text";
 import type { Project } from "../project/project";
@@ -30,7 +31,7 @@ function titleOf(path: string): string {
     const whole = head.length < size;
     if (at >= 0 && (whole || at + 2048 <= size)) {
       const literal = TEXT_START.exec(head.toString("utf8", at, at + 2048))?.[1];
-      return oneLine(inert(String(parse(`${literal}"`) ?? "")), TITLE_LENGTH) || "(no text)";
+      return oneLine(inert(String(parseJson(`${literal}"`) ?? "")), TITLE_LENGTH) || "(no text)";
     }
     if (whole) break;
   }
@@ -88,16 +89,8 @@ export function* entriesOfTypes<Type extends Entry["type"]>(
     end = bytes.indexOf(0x0a, start);
     if (end < 0) end = bytes.length;
     const head = bytes.toString("latin1", start, start + 32);
-    const entry = starts.some((it) => head.startsWith(it)) && parse(bytes.toString("utf8", start, end));
+    const entry = starts.some((it) => head.startsWith(it)) && parseJson(bytes.toString("utf8", start, end));
     if (entry) yield entry as EntryOf<Type>;
-  }
-}
-
-function parse(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }
 

@@ -18,14 +18,20 @@ export function sessionPath({ userFolder, key }: Places, id: string): string {
   return join(userFolder, "sessions", key, `${id}.jsonl`);
 }
 
-/** The project's sessions, the most recently used first. */
+/** The folder that holds the logs of a session's sub-agents. */
+export const folderOf = (logPath: string): string => logPath.replace(/\.jsonl$/, "");
+
+export const lockPathOf = (logPath: string): string => `${folderOf(logPath)}.lock`;
+
+/** The project's sessions, the most recently used first. A log that a full disk left empty is none. */
 export function listSessions(project: Places): StoredSession[] {
   return namesIn(join(project.userFolder, "sessions", project.key))
     .filter((name) => name.endsWith(".jsonl"))
-    .map((name) => {
+    .flatMap((name) => {
       const id = name.slice(0, -".jsonl".length);
       const path = sessionPath(project, id);
-      return { id, path, modified: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return stats?.size ? { id, path, modified: stats.mtimeMs } : [];
     })
     .sort((a, b) => b.modified - a.modified);
 }

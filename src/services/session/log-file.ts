@@ -2,8 +2,9 @@ import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync,
 import { basename, dirname } from "node:path";
 import { Effect, type Scope } from "effect";
 import type { Entry } from "../../domain/entry";
-import { messageOf, UserError } from "../../domain/errors";
+import { cannot, UserError } from "../../domain/errors";
 import { tryLock } from "../../host/lock";
+import { lockPathOf } from "./locate";
 
 export const LOG_VERSION = 1;
 
@@ -21,7 +22,7 @@ export interface ParsedLog {
   readonly damaged: number[];
 }
 
-export const lockPathOf = (logPath: string): string => logPath.replace(/\.jsonl$/, ".lock");
+export const lineOf = (entry: Entry): string => `${JSON.stringify(entry)}\n`;
 
 export const openLogFile = Effect.fnUntraced(function* (path: string): Effect.fn.Return<LogFile, never, Scope.Scope> {
   let held: { readonly fd: number; readonly unlock: () => void; size: number } | undefined;
@@ -43,8 +44,12 @@ export const openLogFile = Effect.fnUntraced(function* (path: string): Effect.fn
       const id = basename(path, ".jsonl");
       throw new UserError({ message: `Session ${id} is open in another process. Close it there, or start a new one.` });
     }
-    const fd = openSync(path, "a", 0o600);
-    return (held = { fd, unlock, size: fstatSync(fd).size });
+    try {
+      const fd = openSync(path, "a", 0o600);
+      return (held = { fd, unlock, size: fstatSync(fd).size });
+    } finally {
+      if (!held) unlock();
+    }
   }
 
   function append(text: string): void {
@@ -59,16 +64,13 @@ export const openLogFile = Effect.fnUntraced(function* (path: string): Effect.fn
     file.size += bytes.length;
   }
 
-  const explain = (error: unknown): UserError =>
-    error instanceof UserError
-      ? error
-      : new UserError({ message: `Cannot use ${path}: ${messageOf(error)}. Check free space and permissions.` });
+  const explain = (error: unknown): UserError => cannot(`use ${path}`, error);
   const attempt = <A>(action: () => A): Effect.Effect<A, UserError> => Effect.try({ try: action, catch: explain });
 
   return {
     write(entries) {
       try {
-        append(entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+        append(entries.map(lineOf).join(""));
       } catch (error) {
         throw explain(error);
       }

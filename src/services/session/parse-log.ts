@@ -1,7 +1,8 @@
 import { Schema, SchemaAST } from "effect";
 import * as SchemaJITCompiler from "effect/schema/SchemaJITCompiler";
 import { Entry } from "../../domain/entry";
-import { UserError } from "../../domain/errors";
+import { newerFormat } from "../../domain/errors";
+import { parseJson } from "../../domain/json";
 import type { ParsedLog } from "./log-file";
 
 // @effect-diagnostics-next-line unstableApiUsage:off
@@ -20,9 +21,7 @@ export function parseLog(path: string, bytes: Uint8Array, newestVersion: number)
   for (const [index, line] of lines.entries()) {
     if (!line.trim()) continue;
     const value = parseJson(line);
-    if (index === 0 && isNewer(value, newestVersion)) {
-      throw new UserError({ message: `${path} was written by a newer BetterCode. Upgrade to open it.` });
-    }
+    if (index === 0 && isNewer(value, newestVersion)) throw newerFormat(path);
     if (isEntry(value)) log.entries.push(value);
     else log.damaged.push(index + 1);
   }
@@ -37,12 +36,4 @@ function isNewer(header: unknown, newestVersion: number): boolean {
 export function wholeLength(bytes: Uint8Array): number {
   const lastLine = bytes.lastIndexOf(0x0a) + 1;
   return parseJson(new TextDecoder().decode(bytes.subarray(lastLine))) === undefined ? lastLine : bytes.length;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -43,8 +43,11 @@ export interface SessionLog extends SessionSource {
   signal(signal: Signal): void;
   /** Queues a message for the next request. */
   post(message: Posted): void;
-  /** Removes and returns what is queued, or those of it that `which` picks. */
-  takePosted(which?: (message: Posted) => boolean): Posted[];
+  /** Appends what is queued. What the log cannot take stays queued. */
+  readonly deliver: Effect.Effect<void>;
+  /** Takes these out of the queue. */
+  takePosted<M extends Posted>(which: (message: Posted) => message is M): M[];
+  takePosted(which: (message: Posted) => boolean): Posted[];
   hasPosted(which: (message: Posted) => boolean): boolean;
   /** Appends a standing note, unless the model already has that text under that key. Only between steps. */
   state(key: string, text: string): Effect.Effect<void>;
@@ -130,7 +133,10 @@ const open = Effect.fnUntraced(function* (
     append,
     signal: emit,
     post: (message) => void posted.push(message),
-    takePosted(which = () => true) {
+    deliver: Effect.sync(() => {
+      for (; posted[0]; posted.shift()) record(posted[0]);
+    }),
+    takePosted(which: (message: Posted) => boolean) {
       const taken = posted.filter(which);
       posted = posted.filter((message) => !which(message));
       return taken;

@@ -1,38 +1,37 @@
 import { readFileSync, rmSync } from "node:fs";
 import { Effect } from "effect";
-import { messageOf, UserError } from "../../domain/errors";
+import type { Entry } from "../../domain/entry";
+import { cannot, UserError } from "../../domain/errors";
+import { writeAtomically } from "../../host/atomic-write";
 import { tryLock } from "../../host/lock";
 import { removeContextFiles } from "../context/context-files";
 import type { Project } from "../project/project";
-import { newSessionId, sessionPath } from "./locate";
-import { lockPathOf, LOG_VERSION, openLogFile } from "./log-file";
+import { folderOf, lockPathOf, newSessionId, sessionPath } from "./locate";
+import { lineOf, LOG_VERSION } from "./log-file";
 import { parseLog } from "./parse-log";
 
 type Places = Project["Service"];
 
 const attempt = <A>(what: string, action: () => A): Effect.Effect<A, UserError> =>
-  Effect.try({
-    try: action,
-    catch: (error) =>
-      error instanceof UserError ? error : new UserError({ message: `Cannot ${what}: ${messageOf(error)}.` }),
-  });
+  Effect.try({ try: action, catch: (error) => cannot(what, error) });
 
-/** Copies a log, also one that is open elsewhere, and returns the new id. The copy's header is newer than what it inherits. */
+/** Reads a log without opening its session, so also one that is open elsewhere. */
+export function readLog(path: string): Effect.Effect<Entry[], UserError> {
+  return attempt(`read ${path}`, () => parseLog(path, readFileSync(path), LOG_VERSION).entries);
+}
+
+/** Copies a log, and returns the new id. The copy's header is newer than what it inherits. */
 export const forkSession = Effect.fnUntraced(function* (project: Places, path: string) {
-  const { entries } = yield* attempt(`read ${path}`, () => parseLog(path, readFileSync(path), LOG_VERSION));
-  const id = newSessionId();
-  const header = {
-    type: "session",
-    version: LOG_VERSION,
-    id,
-    project: project.root,
-    seq: 0,
-    time: Date.now(),
-  } as const;
-  const copy = yield* openLogFile(sessionPath(project, id));
-  yield* attempt("write the copy", () => copy.write([header, ...entries.filter(({ type }) => type !== "session")]));
+  const entries = yield* readLog(path);
+  const [id, time] = [newSessionId(), Date.now()];
+  const origins = entries
+    .filter((entry) => entry.type === "session")
+    .flatMap((source) => [...(source.origins ?? []), { id: source.id, until: time }]);
+  const header: Entry = { type: "session", version: LOG_VERSION, id, project: project.root, origins, seq: 0, time };
+  const lines = [header, ...entries.filter(({ type }) => type !== "session")].map(lineOf);
+  yield* attempt("write the copy", () => writeAtomically(sessionPath(project, id), lines.join(""), 0o600));
   return id;
-}, Effect.scoped);
+});
 
 /** Deletes a log with its sub-agents' logs and its context files. */
 export function deleteSession(project: Places, id: string, path: string): Effect.Effect<void, UserError> {
@@ -40,7 +39,7 @@ export function deleteSession(project: Places, id: string, path: string): Effect
     const unlock = tryLock(lockPathOf(path));
     if (!unlock) throw new UserError({ message: `Session ${id} is open in another process. Close it there first.` });
     try {
-      rmSync(path.replace(/\.jsonl$/, ""), { recursive: true, force: true });
+      rmSync(folderOf(path), { recursive: true, force: true });
       removeContextFiles(project, id);
       rmSync(path, { force: true });
     } finally {

@@ -2,6 +2,7 @@ import { Effect, Schema } from "effect";
 import type { ToolCall } from "../../domain/entries/messages";
 import type { Display } from "../../domain/display";
 import { ToolError } from "../../domain/errors";
+import { parseJson } from "../../domain/json";
 import { oneLine } from "../../domain/plain-text";
 import type { Tool } from "../../domain/tool";
 import { ourArguments, ourToolName } from "../../domain/tool-aliases";
@@ -34,12 +35,8 @@ export function requestOf({ id, name, arguments: text, problem }: ToolCall, know
 
 /** Weaker models send a nested object as JSON text. */
 function objectOf(value: unknown): Arguments | undefined {
-  try {
-    const parsed: unknown = typeof value === "string" ? JSON.parse(value) : value;
-    return parsed instanceof Object && !Array.isArray(parsed) ? (parsed as Arguments) : undefined;
-  } catch {
-    return undefined;
-  }
+  const parsed = typeof value === "string" ? parseJson(value) : value;
+  return parsed instanceof Object && !Array.isArray(parsed) ? (parsed as Arguments) : undefined;
 }
 
 /** `explain` adds the tool's parameters to the error, for a tool that the model may never have seen described. */

@@ -103,7 +103,7 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
     // A call that has run keeps its result, also when the interruption comes during `afterCall`.
     const cancelled = (): Draft<ResultEntry> =>
       resultOf(call, Exit.fail(stopped("CANCELLED", "Interrupted by the user.")));
-    return yield* record(yield* Effect.onInterrupt(finish, () => record(result ?? cancelled())));
+    return yield* record(yield* Effect.onInterrupt(Effect.interruptible(finish), () => record(result ?? cancelled())));
   });
 
   return (calls: readonly ToolCall[]): Effect.Effect<readonly ResultEntry[]> => {
@@ -118,8 +118,10 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
         const work = Exit.isSuccess(admitted)
           ? execute(admitted.value)
           : record(resultOf(named(request), Exit.failCause(admitted.cause)));
-        const fiber = yield* Effect.forkChild(work, { startImmediately: true });
-        running.push({ accesses: Exit.isSuccess(admitted) ? admitted.value.call.accesses : [], fiber });
+        const accesses = Exit.isSuccess(admitted) ? admitted.value.call.accesses : [];
+        // From its start to its result only the tool's own work can be interrupted, so each call is recorded once.
+        const started = Effect.forkChild(work, { startImmediately: true, uninterruptible: true });
+        yield* Effect.uninterruptible(Effect.map(started, (fiber) => running.push({ accesses, fiber })));
       }
       return yield* Effect.forEach(running, ({ fiber }) => Fiber.join(fiber));
     });
@@ -135,7 +137,12 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
 
 function findBlocker(running: readonly Running[], accesses: readonly Access[]): Running | undefined {
   const live = running.filter(({ fiber }) => fiber.pollUnsafe() === undefined);
-  return live.length >= MAX_AT_ONCE ? live[0] : live.find((other) => conflicts(other.accesses, accesses));
+  return live.length >= MAX_AT_ONCE ? live[0] : live.find((other) => mustFollow(accesses, other.accesses));
+}
+
+/** Calls that touch nothing outside work on the agent's own state, such as its team or its memory. */
+function mustFollow(accesses: readonly Access[], earlier: readonly Access[]): boolean {
+  return accesses.length + earlier.length === 0 || conflicts(earlier, accesses);
 }
 
 type Named = Pick<Call, "id" | "tool" | "summary">;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { mcpToolName } from "../../../src/domain/mcp";
-import { call, startWorld, type World, type WorldOptions } from "../../support";
+import { call, startWorld, type WorldOptions } from "../../support";
 
 export const ALLOW = ["--permission-mode", "allow"];
 export const PLAIN = join(import.meta.dir, "fixtures/plain-server.mjs");
@@ -13,13 +13,6 @@ export const published = (name: string, ...args: string[]) =>
 /** A call through the catalog, as a real model makes it. */
 export const use = (server: string, tool: string, input = {}) =>
   call("use_tool", { name: mcpToolName(server, tool), arguments: input });
-
-/** The results in the order of their calls. Calls that run at once are answered as they end. */
-export function inOrder(world: World): string[] {
-  const { entries } = world.requests.at(-1)!;
-  const results = entries.filter((entry) => entry.kind === "result");
-  return entries.flatMap((entry) => (entry.kind === "call" ? results.find(({ id }) => id === entry.id)!.text : []));
-}
 
 export const worldWith = (servers: object, options: WorldOptions = {}) =>
   startWorld({ ...options, homeFiles: { ".bettercode/mcp.yaml": { servers }, ...options.homeFiles } });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { mcpToolName } from "../../../src/domain/mcp";
 import { call, DUMMY_KEY, startWorld, together } from "../../support";
 import { converse } from "../../support/converse";
-import { ALLOW, inOrder, PLAIN, plain, program, published, use, worldWith } from "./servers";
+import { ALLOW, PLAIN, plain, program, published, use, worldWith } from "./servers";
 
 const isRunning = (pid: string) =>
   /^[^Z]/.test(Bun.spawnSync(["ps", "-o", "stat=", "-p", pid]).stdout.toString().trim());
@@ -31,7 +31,7 @@ test("the reference servers' tools, images, resources and prompts work", async (
   );
   expect(await world.run([...ALLOW, "/everything:args-prompt", '"New York"'])).toMatchObject({ exitCode: 0 });
   expect(world.requests[0]!.text).toContain("weather in New York");
-  const [echo, file, structured, invalid, image, listed, read, found] = inOrder(world);
+  const [echo, file, structured, invalid, image, listed, read, found] = world.results;
   expect(echo).toBe("Echo: 你好");
   expect(file).toBe("十二\n");
   expect(JSON.parse(structured!)).toMatchObject({ temperature: 36 });
@@ -49,14 +49,14 @@ test("a server that speaks only the newest protocol works, and its list may chan
     { script: [use("newest", "hello"), use("newest", "grow"), use("newest", "grown"), "Done."] },
   );
   await world.run([...ALLOW, "Go"]);
-  expect(inOrder(world)).toEqual(["hello from the newest", "growing", "grown up"]);
+  expect(world.results).toEqual(["hello from the newest", "growing", "grown up"]);
 });
 
 test("every kind of result reaches the model, and bytes never as text", async () => {
   const calls = ["structured", "mixed", "damaged", "failing", "grow"].map((tool) => use("s", tool));
   await using world = await worldWith({ s: plain() }, { script: [together(...calls), use("s", "grown"), "Done."] });
   await world.run([...ALLOW, "Go"]);
-  expect(inOrder(world)).toEqual([
+  expect(world.results).toEqual([
     '{"total":42}',
     expect.stringContaining('A chart\n[image/png, 70 bytes]\n{"total":43,"picture":"(see above)"}'),
     "[image/png, 6 bytes, not shown]",
@@ -75,7 +75,7 @@ test("long names that differ only at the end can both be declared", async () => 
   await world.run([...ALLOW, "Go"]);
   expect(world.requests[0]!.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(names));
   for (const name of names) expect(name).toMatch(/^\w{1,64}$/);
-  expect(inOrder(world)).toEqual(["reached A", "reached B"]);
+  expect(world.results).toEqual(["reached A", "reached B"]);
 });
 
 test.skipIf(process.platform === "win32")(
@@ -89,7 +89,7 @@ test.skipIf(process.platform === "win32")(
       },
     );
     const run = await world.run([...ALLOW, "Go"]);
-    expect(inOrder(world)).toEqual(["heard hi"]);
+    expect(world.results).toEqual(["heard hi"]);
     expect(run.stdout + run.stderr).not.toContain("NOISE");
     const pids = [...world.read("log").matchAll(/started (\d+)/g)].map(([, pid]) => pid!);
     expect(pids).toHaveLength(2);
@@ -109,7 +109,7 @@ test("a server that is misconfigured, missing or dead disables only itself", asy
   await using world = await worldWith(servers, { script: [...calls, use("good", "echo", { word: "on" }), "Done."] });
   const run = await world.run([...ALLOW, "Go"]);
   const died = "MCP_SERVER_UNAVAILABLE: MCP server dying is unavailable: it exited with code 3: out of cheese";
-  expect(inOrder(world)).toEqual([
+  expect(world.results).toEqual([
     died,
     died,
     expect.stringMatching(/^MCP_SERVER_UNAVAILABLE: .*no-such-program: it was not found/),
@@ -144,7 +144,7 @@ test("progress is shown, and a call that is stopped is cancelled on the server",
   );
   const { events } = await world.run([...ALLOW, "--output", "json", "Go"]);
   expect(events).toContainEqual(expect.objectContaining({ type: "tool_progress", tail: "1/3 waiting" }));
-  expect(inOrder(world)).toEqual([expect.stringMatching(/^TIMEOUT/), "heard after"]);
+  expect(world.results).toEqual([expect.stringMatching(/^TIMEOUT/), "heard after"]);
   expect(world.read("log")).toContain("notifications/cancelled");
 });
 
@@ -152,7 +152,7 @@ test("a read-only hint skips no approval, and a rule can give one", async () => 
   const script = [together(use("s", "echo", { word: "yes" }), use("s", "structured")), "Done."];
   await using world = await worldWith({ s: plain() }, { script });
   expect(await world.run(["--allow", mcpToolName("s", "echo"), "Go"])).toMatchObject({ exitCode: 1 });
-  expect(inOrder(world)).toEqual(["heard yes", expect.stringMatching(/^PERMISSION_UNAVAILABLE/)]);
+  expect(world.results).toEqual(["heard yes", expect.stringMatching(/^PERMISSION_UNAVAILABLE/)]);
 });
 
 test("a server gets only the variables that its entry names", async () => {
@@ -161,7 +161,7 @@ test("a server gets only the variables that its entry names", async () => {
     { env: { MINE: "abc", OTHER: "private", OPENAI_API_KEY: DUMMY_KEY }, script: [use("s", "env"), "Done."] },
   );
   await world.run([...ALLOW, "Go"]);
-  const env = JSON.parse(inOrder(world)[0]!);
+  const env = JSON.parse(world.results[0]!);
   expect(env).toMatchObject({ GIVEN: "abc-fallback", HOME: world.home });
   expect(Object.keys(env).filter((name) => /MINE|OTHER|OPENAI/.test(name))).toEqual([]);
 });
@@ -190,7 +190,7 @@ test("servers whose names are alike are told apart", async () => {
     script: [together(use("数据", "echo", { word: 1 }), use("git-hub", "echo", { word: 2 })), "Done."],
   });
   await world.run([...ALLOW, "Go"]);
-  expect(inOrder(world)).toEqual(["heard 1", "heard 2"]);
+  expect(world.results).toEqual(["heard 1", "heard 2"]);
   expect(names.filter((name) => world.read(name).includes("tools/call"))).toEqual(["git-hub", "数据"]);
 });
 
