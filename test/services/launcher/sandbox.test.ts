@@ -1,133 +1,148 @@
-import { beforeAll, describe, expect, test } from "bun:test";
-import { copyFileSync, existsSync, symlinkSync } from "node:fs";
+import { describe, expect, test } from "bun:test";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { BINARY, DUMMY_KEY, type Reply, type World, type WorldOptions } from "../../support";
+import { call, DUMMY_KEY, type Reply, type World, type WorldOptions } from "../../support";
 import { sh, worldThatRuns } from "../../tools/shell/support";
 import { useSystems } from "./systems";
 
-const IS_ROOT = process.getuid?.() === 0;
-const NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"];
 const HINT = "unsandboxed=true";
 const GIT = "git -c user.name=a -c user.email=a@example.com";
 const PRIVATE_KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nnot a key\n";
 
-const { systems, inScratch } = useSystems();
-const users = IS_ROOT ? ["root", "nobody"] : ["this user"];
-// Another user may not be able to reach the checkout.
-beforeAll(() => copyFileSync(BINARY, inScratch("bettercode")));
+describe.each(useSystems())("$name as $user", ({ name, path, run }) => {
+  const start = (steps: (string | Reply)[], options: WorldOptions = {}) =>
+    worldThatRuns(steps, { ...options, env: { PATH: path(), ...options.env } });
 
-describe.each(systems.flatMap((system) => users.map((user) => ({ ...system, user }))))(
-  "$name as $user",
-  ({ name, path, user }) => {
-    const start = (steps: (string | Reply)[], options: WorldOptions = {}) =>
-      worldThatRuns(steps, { ...options, env: { PATH: path(), ...options.env } });
-
-    async function run(world: World, task = "Go", cwd = world.project) {
-      if (user === "nobody") Bun.spawnSync(["chown", "-R", "65534:65534", world.root]);
-      world.server.allowNewConversation();
-      const command = [inScratch("bettercode"), "--permission-mode", "allow", "--allow", "run_command", task];
-      const child = Bun.spawn([...(user === "nobody" ? NOBODY : []), ...command], {
-        cwd,
-        env: world.env,
-        stderr: "pipe",
-      });
-      const [stdout, stderr] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-      return { stdout, stderr };
-    }
-
-    test("writes reach only the project, the temporary folder, caches and added folders", async () => {
-      const files = {
-        write:
-          '#!/bin/bash\nfor to in . $TMPDIR ~/.cache ~/.npm ~/extra ~ ~/.bettercode .. link; do touch $to/made 2>/dev/null && echo "${to##*/}"; done; true',
-        spoil:
-          "#!/bin/bash\necho changed > ~/kept; truncate -s 0 ~/kept; mv ~/kept .; ln ~/kept hard && echo more >> hard; rm ~/kept",
-        "package.json": {},
-      };
-      await using world = await start(["./write", "./spoil", "yes | head -1"], {
-        files,
-        homeFiles: { kept: "as it was", "extra/a": "" },
-        config: { sandbox: { writable: ["~/extra"] } },
-      });
-      symlinkSync(world.home, world.path("link"));
-      await run(world);
-      expect(world.results).toEqual([".\ntmp\n.cache\n.npm\nextra", expect.stringContaining(HINT), "y"]);
-      expect(world.read(join(world.home, "kept"))).toBe("as it was");
+  test("writes reach only the project, the temporary folder, caches and added folders", async () => {
+    const files = {
+      write:
+        '#!/bin/bash\nfor to in . $TMPDIR ~/.cache ~/.npm ~/extra ~ ~/.bettercode .. link; do touch $to/made 2>/dev/null && echo "${to##*/}"; done; true',
+      spoil:
+        "#!/bin/bash\necho changed > ~/kept; truncate -s 0 ~/kept; mv ~/kept .; ln ~/kept hard && echo more >> hard; rm ~/kept",
+      "package.json": {},
+    };
+    await using world = await start(["./write", "./spoil", "yes | head -1"], {
+      files,
+      homeFiles: { kept: "as it was", "extra/a": "" },
+      config: { sandbox: { writable: ["~/extra"] } },
     });
+    symlinkSync(world.home, world.path("link"));
+    await run(world);
+    expect(world.results).toEqual([".\ntmp\n.cache\n.npm\nextra", expect.stringContaining(HINT), "y"]);
+    expect(world.read(join(world.home, "kept"))).toBe("as it was");
+  });
 
-    test("keys cannot be read, and the rest of ~/.ssh and the agent's socket can", async () => {
-      const look = `#!/bin/bash
+  test("keys cannot be read, and the rest of ~/.ssh and the agent's socket can", async () => {
+    const look = `#!/bin/bash
       cd ~; cat .bettercode/config.yaml .bettercode/sessions/*/*.jsonl .bettercode/skills/a/note .ssh/work .ssh/known_hosts .ssh/work.pub 2>/dev/null
       for pid in $PPID $(cut -d' ' -f4 /proc/$PPID/stat); do tr '\\0' '\\n' < /proc/$pid/environ; done 2>/dev/null | grep -c OPENAI
       perl -MIO::Socket::UNIX -e 'print readline IO::Socket::UNIX->new($ENV{SSH_AUTH_SOCK})'`;
-      await using world = await start(["exec ./look"], {
-        files: { look },
-        homeFiles: {
-          ".bettercode/skills/a/note": "skill\n",
-          ".ssh/work": PRIVATE_KEY,
-          ".ssh/work.pub": "public\n",
-          ".ssh/known_hosts": "hosts\n",
-        },
-        env: { OPENAI_API_KEY: DUMMY_KEY },
-      });
-      const unix = join(world.home, ".ssh/agent");
-      using _agent = Bun.listen({ unix, socket: { open: (socket) => void socket.end("agent"), data() {} } });
-      Object.assign(world.env, { SSH_AUTH_SOCK: unix });
-      await run(world);
-      expect(world.results).toEqual(["skill\nhosts\npublic\n0\nagent"]);
+    await using world = await start(["exec ./look"], {
+      files: { look },
+      homeFiles: {
+        ".bettercode/skills/a/note": "skill\n",
+        ".ssh/work": PRIVATE_KEY,
+        ".ssh/work.pub": "public\n",
+        ".ssh/known_hosts": "hosts\n",
+      },
+      env: { OPENAI_API_KEY: DUMMY_KEY },
     });
+    const unix = join(world.home, ".ssh/agent");
+    using _agent = Bun.listen({ unix, socket: { open: (socket) => void socket.end("agent"), data() {} } });
+    Object.assign(world.env, { SSH_AUTH_SOCK: unix });
+    await run(world);
+    expect(world.results).toEqual(["skill\nhosts\npublic\n0\nagent"]);
+  });
 
-    test("git commits and pushes, also from a linked worktree", async () => {
-      await using world = await start(
-        [`echo b > b && git add -A && ${GIT} commit -qm b && git push -qu origin side && git status -sb`],
-        { git: true },
-      );
-      world.git("init", "--quiet", "--bare", "../tmp/remote.git");
-      world.git("remote", "add", "origin", join(world.root, "tmp/remote.git"));
-      world.git("worktree", "add", "--quiet", "-b", "side", "../side");
-      const { stderr } = await run(world, "Go", join(world.root, "side"));
-      expect(world.results).toEqual(["## side...origin/side"]);
-      expect(stderr).not.toContain("Changed while");
+  test("git commits and pushes, also from a linked worktree", async () => {
+    await using world = await start(
+      [`echo b > b && git add -A && ${GIT} commit -qm b && git push -qu origin side && git status -sb`],
+      { git: true },
+    );
+    world.git("init", "--quiet", "--bare", "../tmp/remote.git");
+    world.git("remote", "add", "origin", join(world.root, "tmp/remote.git"));
+    world.git("worktree", "add", "--quiet", "-b", "side", "../side");
+    const { stderr } = await run(world, "Go", join(world.root, "side"));
+    expect(world.results).toEqual(["## side...origin/side"]);
+    expect(stderr).not.toContain("Changed while");
+  });
+
+  test("a push to a repository that is out of bounds fails, and the model is told why", async () => {
+    await using world = await start(["git push -qu origin main"], { git: true });
+    world.git("init", "--quiet", "--bare", "../remote.git");
+    world.git("remote", "add", "origin", join(world.root, "remote.git"));
+    await run(world);
+    expect(world.results[0]).toContain(HINT);
+  });
+
+  test("a sub-agent commits in its worktree, and neither its commands nor its tools change the checkout", async () => {
+    const work = `#!/bin/bash\necho b > b && git add b && ${GIT} commit -qm b && echo committed; touch ../../../made`;
+    const steps = [
+      sh("./work"),
+      call("write_file", { path: "../../../made", content: "" }),
+      call("read_file", { path: "private/pin" }),
+      sh("./detach"),
+    ];
+    let results: string[] = [];
+    await using world = await start([call("agent", { role: "apart", task: "Work there" })], {
+      git: true,
+      files: { work, detach: "#!/bin/bash\ntext=$(<.git); echo $text > .git", "private/pin": "4711" },
+      homeFiles: {
+        ".bettercode/agents/apart.md": "---\nname: apart\ndescription: Apart\nisolation: worktree\n---\nWork.",
+        ".bettercode/permissions.yaml": { rules: [{ effect: "deny", expression: "read_file(private)" }] },
+      },
+      routes: [{ when: "Work there", script: [...steps, (request) => ((results = request.results), "Worked.")] }],
     });
+    const { stderr } = await run(world);
+    expect(results[0]).toMatch(/^committed\n.*cannot touch/);
+    expect(results.slice(1, 3).map((text) => text.split(":")[0])).toEqual([
+      "PERMISSION_UNAVAILABLE",
+      "PERMISSION_DENIED",
+    ]);
+    expect(world.exists("made")).toBe(false);
+    expect(name === "bubblewrap" ? results[3] : stderr).toMatch(
+      /\.git: Read-only|Changed while a command ran: \.git\b/,
+    );
+  });
 
-    test("a change to hooks or settings is blocked where that can be done, and else reported", async () => {
-      const plant = `#!/bin/bash
+  test("a change to hooks or settings is blocked where that can be done, and else reported", async () => {
+    const plant = `#!/bin/bash
       echo x > .git/hooks/pre-push; echo '# x' >> .bettercode/permissions.yaml
       echo {} > .mcp.json; git config core.fsmonitor ./x`;
-      await using world = await start(["./plant"], {
-        git: true,
-        files: { plant, ".bettercode/permissions.yaml": "version: 1\nrules: []\n" },
-      });
-      world.write({ ".git/hooks/README.sample": "" });
-      const { stderr } = await run(world);
-      const reported = /Changed while a command ran: (.*?)\. That/.exec(stderr)![1].split(", ").sort();
-      const blockable = name === "bubblewrap" ? [] : [".bettercode/permissions.yaml", ".git/hooks/pre-push"];
-      expect(reported).toEqual([".git/config", ".mcp.json", ...blockable].sort());
-      expect(world.exists(".git/hooks/pre-push")).toBe(name !== "bubblewrap");
+    await using world = await start(["./plant"], {
+      git: true,
+      files: { plant, ".bettercode/permissions.yaml": "version: 1\nrules: []\n" },
     });
+    world.write({ ".git/hooks/README.sample": "" });
+    const { stderr } = await run(world);
+    const reported = /Changed while a command ran: (.*?)\. That/.exec(stderr)![1].split(", ").sort();
+    const blockable = name === "bubblewrap" ? [] : [".bettercode/permissions.yaml", ".git/hooks/pre-push"];
+    expect(reported).toEqual([".git/config", ".mcp.json", ...blockable].sort());
+    expect(world.exists(".git/hooks/pre-push")).toBe(name !== "bubblewrap");
+  });
 
-    test("a server outlives its command, and a later one can reach and stop it", async () => {
-      const serve = `#!/usr/bin/perl
+  test("a server outlives its command, and a later one can reach and stop it", async () => {
+    const serve = `#!/usr/bin/perl
       use IO::Socket::INET; $| = 1;
       my $server = IO::Socket::INET->new(LocalAddr => "127.0.0.1", Listen => 1);
       print $server->sockport, "\\n";
       print { $server->accept } "served\\n" while 1;`;
-      const ask = "#!/bin/bash\ncat < /dev/tcp/127.0.0.1/$(cat port) && kill $(cat pid)";
-      await using world = await start(["mkfifo f; ./serve > f & echo $! > pid; head -1 f > port", "./ask"], {
-        files: { serve, ask },
-      });
-      await run(world);
-      expect(world.results[1]).toBe("served");
+    const ask = "#!/bin/bash\ncat < /dev/tcp/127.0.0.1/$(cat port) && kill $(cat pid)";
+    await using world = await start(["mkfifo f; ./serve > f & echo $! > pid; head -1 f > port", "./ask"], {
+      files: { serve, ask },
     });
+    await run(world);
+    expect(world.results[1]).toBe("served");
+  });
 
-    test("sandbox.network: false cuts the network, and /status says what holds", async () => {
-      await using world = await start(["./connect"], { config: { sandbox: { network: false } } });
-      world.write({ connect: `#!/bin/bash\n: < /dev/tcp/127.0.0.1/${new URL(world.server.url).port}` });
-      await run(world);
-      expect(world.results[0]).toMatch(/\[exit 1]\n.*and the network/);
-      expect((await run(world, "/status")).stdout).toMatch(new RegExp(`Sandbox +${name}, network off`));
-    });
-  },
-);
+  test("sandbox.network: false cuts the network, and /status says what holds", async () => {
+    await using world = await start(["./connect"], { config: { sandbox: { network: false } } });
+    world.write({ connect: `#!/bin/bash\n: < /dev/tcp/127.0.0.1/${new URL(world.server.url).port}` });
+    await run(world);
+    expect(world.results[0]).toMatch(/\[exit 1]\n.*and the network/);
+    expect((await run(world, "/status")).stdout).toMatch(new RegExp(`Sandbox +${name}, network off`));
+  });
+});
 
 const ESCAPE = { escape: "#!/bin/bash\necho ran >> runs; touch ~/made" };
 const escaped = (world: World) => existsSync(join(world.home, "made"));

@@ -59,20 +59,20 @@ const toolchains: { tool: string; files: Files; script: string; cache: string }[
   },
 ];
 
+// As root, this also runs as nobody, who must be able to reach the tools on PATH and in RUSTUP_HOME.
 describe.skipIf(!process.env.TEST_TOOLCHAINS)("ordinary work", () => {
-  const { systems } = useSystems();
+  const systems = useSystems();
   const RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), ".rustup");
   const others = process.env.PATH!.split(":").filter((folder) => !/^(\/usr)?\/bin$/.test(folder));
 
   test.each(systems.flatMap((system) => toolchains.map((toolchain) => ({ ...system, ...toolchain }))))(
-    "$tool installs, builds and tests under $name",
-    async ({ path, files, script, cache }) => {
+    "$tool installs, builds and tests under $name as $user",
+    async ({ path, run, files, script, cache }) => {
       await using world = await worldThatRuns([sh(`${script} && echo all-done`)], {
         files,
-        args: ["--allow", "run_command"],
         env: { PATH: [...others, path()].join(":"), RUSTUP_HOME },
       });
-      await world.run("Go");
+      await run(world);
       expect(world.results[0]).toEndWith("all-done");
       expect(world.exists(join(world.home, cache))).toBe(true);
     },
