@@ -1,5 +1,5 @@
 const REFUSED =
-  /read-only file system|permission denied|not permitted|resource busy|no new privileges|EROFS|EACCES|EPERM/i;
+  /read-only file system|permission denied|not permitted|resource busy|no new privileges|EROFS|EACCES|EPERM|unable to create temporary object directory|gpg failed to sign/i;
 /** Counts even with exit code 0, which a pipe to `tail` gives. */
 const REFUSED_WRITE = /: Read-only file system$/m;
 const OFFLINE = /resolve|resolution|unreachable|connect|ENOTFOUND|EAI_AGAIN/i;
