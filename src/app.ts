@@ -1,5 +1,6 @@
 import { Context as Services, Effect, Layer, Scope } from "effect";
 import type { Attachments } from "./agent/attachments";
+import { diagnoseFirst } from "./agent/diagnose-first";
 import { evidence } from "./agent/evidence/feature";
 import { MainAgent, makeMainAgent } from "./agent/main-agent";
 import { currentStatus } from "./agent/status";
@@ -153,6 +154,7 @@ const features = Effect.fnUntraced(function* (oneShot: boolean) {
   yield* dialogueTools;
   yield* projectTools;
   yield* autoCheck;
+  yield* diagnoseFirst;
   // Evidence
   yield* evidence;
 });

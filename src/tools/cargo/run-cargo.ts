@@ -8,7 +8,6 @@ import { findUpward } from "../../host/paths";
 import { Launcher } from "../../services/launcher/launcher";
 import { ending } from "../../services/launcher/shell-command";
 import { Project } from "../../services/project/project";
-import { Session } from "../../services/session/session";
 import { showProgress } from "../shell/progress";
 import type { Subcommand } from "./arguments";
 import { diagnosticOf, parseRecord, withoutPassed, withoutProgress } from "./messages";
@@ -22,8 +21,6 @@ export interface CargoRun {
 
 const COMPILES = new Set<Subcommand>(["check", "build", "test", "clippy", "doc", "bench", "run"]);
 const MAX_RECORD_BYTES = 16 * 1024 * 1024;
-const DIAGNOSE_FIRST =
-  "The build failed. Work from the diagnostics, not from logs: read the code at the first error, fix that one, and run cargo_check again. It is fixed only when a check shows 0 errors.";
 
 export const commandLine = ({ cmd, args }: Pick<CargoRun, "cmd" | "args">): string => ["cargo", cmd, ...args].join(" ");
 
@@ -49,7 +46,6 @@ export const runCargo = Effect.fnUntraced(function* (run: CargoRun, call: CallHa
   // A broken manifest or build script fails with no diagnostic, and "0 errors" would be a lie.
   const isCounted = errors > 0 || output.built;
   const isQuiet = diagnostics.length === 0 && cmd !== "check" && cmd !== "clippy";
-  if (errors > 0) yield* adviseOnce;
   const lines = [isCounted && !isQuiet && filter(diagnostics), ...text()].filter(Boolean);
   if (exitCode === 0 ? lines.length === 0 : errors === 0) lines.push(`[${ending(exitCode)}]`);
   const result: ToolOutput = {
@@ -63,12 +59,6 @@ export const runCargo = Effect.fnUntraced(function* (run: CargoRun, call: CallHa
   };
   return result;
 }, Effect.scoped);
-
-const adviseOnce = Session.useSync((session) => {
-  const key = "diagnose-first";
-  if (session.transcript().standing.has(key) || session.hasPosted((one) => "key" in one && one.key === key)) return;
-  session.post({ type: "note", kind: "advice", key, text: DIAGNOSE_FIRST });
-});
 
 /** Parts cargo's JSON records from what the project's programs print, which starts when the build has finished. */
 class CargoOutput {
