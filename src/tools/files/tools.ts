@@ -35,7 +35,7 @@ export const FILE_TOOLS: readonly Tool<Config | Permission | Project | Provider 
   }),
   defineTool({
     name: "edit_file",
-    description: "Replace old_text, which must be unique unless replace_all.",
+    description: "Replace old_text, quoted exactly and without line numbers. It must be unique unless replace_all.",
     parameters: Edit,
     // A miss quotes the file.
     touches: ({ path }) => [Access.write(path), Access.read(path)],
@@ -52,14 +52,14 @@ export const FILE_TOOLS: readonly Tool<Config | Permission | Project | Provider 
   }),
   defineTool({
     name: "search_code",
-    description: "Search file contents by regex (ripgrep).",
+    description: "Search file contents by regex (ripgrep); (?i) ignores case.",
     parameters: Search,
     touches: ({ path }) => [Access.read(path ?? ".")],
     run: lazy(async () => (await import("./search")).searchCode),
   }),
   defineTool({
     name: "find_files",
-    description: "List files by glob.",
+    description: "List files by glob, such as src/**/*.py.",
     parameters: Find,
     touches: ({ pattern }) => [Access.list(splitGlob(pattern).folder)],
     run: lazy(async () => (await import("./find")).findFiles),

@@ -21,7 +21,7 @@ export function runCommandTool(jobs: Jobs): Tool<Needs> {
   const shell = systemShell().name;
   return defineTool<CommandArguments, Needs>({
     name: "run_command",
-    description: `Run ${shell} in the project root, with no stdin. timeout_s defaults to 300. Set unsandboxed only if blocked.`,
+    description: `Run ${shell}, each time from the project root, with no stdin. Long output is cut for you, so do not pipe to tail. timeout_s defaults to 300; use background for servers. Set unsandboxed only if blocked.`,
     parameters: Parameters,
     timeoutMs,
     touches: Effect.fnUntraced(function* ({ command, unsandboxed }) {
