@@ -1,6 +1,6 @@
 import { Schema } from "effect";
 import { CompactionEntry } from "./entries/compaction";
-import { ReceiptEntry, VerifyEntry } from "./entries/evidence";
+import { JobEndEntry, ReceiptEntry, VerifyEntry } from "./entries/evidence";
 import { AssistantEntry, NoteEntry, ResultEntry, UserEntry } from "./entries/messages";
 import { ModelEntry, UsageEntry } from "./entries/requests";
 import { SeenEntry } from "./entries/seen";
@@ -18,6 +18,7 @@ export const Entry = Schema.Union([
   ResultEntry,
   UsageEntry,
   VerifyEntry,
+  JobEndEntry,
   ReceiptEntry,
   TurnEndEntry,
   TaskEntry,

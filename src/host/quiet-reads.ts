@@ -18,11 +18,11 @@ export function listingOf(folder: string): Dirent[] {
   }
 }
 
-/** The text of a small regular file, or an empty one for anything else. It never blocks on a pipe or a device. */
+/** The text of a small regular file, without a byte order mark, or else none. It never blocks on a pipe or a device. */
 export function smallText(path: string): string {
   try {
     const stat = statSync(path, { throwIfNoEntry: false });
-    return stat?.isFile() && stat.size <= 1024 * 1024 ? readFileSync(path, "utf8") : "";
+    return stat?.isFile() && stat.size <= 1024 * 1024 ? new TextDecoder().decode(readFileSync(path)) : "";
   } catch {
     return "";
   }

@@ -38,17 +38,35 @@ function runsCheck({ name, args }: Command): boolean {
   return isCheck((layers.at(-1) ?? []).map(({ text }) => text));
 }
 
-/** Whether a command line holds a check, and if so whether an exit code of 0 means that each of them passed. */
-export function checkIn(line: string): "none" | "decides" | "hidden" {
+export interface CheckLine {
+  /** An exit code of 0 means that each of its checks passed. */
+  readonly decides: boolean;
+  /** Nothing that could change a file follows the last of them. */
+  readonly comesLast: boolean;
+}
+
+/** What may follow a check without running anything that writes. */
+const MERE_ENDING = /\b(echo|exit) [^;&|<>`(\n]*|\btrue\b|[\s;&|)}]/g;
+
+/** Nothing for a command line that holds no check. */
+export function checkIn(line: string): CheckLine | undefined {
   const options = { pipefail: /\bset\s+-\w*(\s+-)?o\s+pipefail/.test(line), errexit: /\bset\s+-[a-z]*e/.test(line) };
-  const found = new Set<boolean>();
-  function visit(node: SyntaxNode, decides: boolean): void {
-    if (node.type === "Command" && runsCheck(node)) found.add(decides);
+  const found: { readonly decides: boolean; readonly end: number }[] = [];
+  /** `end` is that of the pipeline or redirection which the node is part of. */
+  function visit(node: SyntaxNode, decides: boolean, end: number): void {
+    if (node.type === "Command" && runsCheck(node)) found.push({ decides, end: Math.max(end, node.end) });
     const parts = "commands" in node ? (node.commands as readonly SyntaxNode[]) : [];
-    forEachChild(node, (child) => visit(child, decides && passesOn(node, parts.indexOf(child), options)));
+    const ownEnd = node.type === "Pipeline" || node.type === "Redirected" ? Math.max(end, node.end) : 0;
+    forEachChild(node, (child) => visit(child, decides && passesOn(node, parts.indexOf(child), options), ownEnd));
   }
-  visit(parse(line), true);
-  return found.size === 0 ? "none" : found.has(false) ? "hidden" : "decides";
+  visit(parse(line), true, 0);
+  const last = found.at(-1);
+  return (
+    last && {
+      decides: found.every(({ decides }) => decides),
+      comesLast: !line.slice(last.end).replace(MERE_ENDING, ""),
+    }
+  );
 }
 
 /** Whether the failure of a node's part at `index` is always the node's. */

@@ -1,62 +1,60 @@
 import type { Check } from "../../domain/entries/evidence";
 import type { Entry, EntryOf } from "../../domain/entry";
+import type { ChangedFile } from "../../services/checkpoint/turn-changes";
 import { checkIn } from "./check-command";
 
 export interface Checks {
   /** One for each command, in the order of their last runs. */
   readonly checks: readonly Check[];
-  /** Changes up to this time were there for the latest check that finished. */
-  readonly coveredUntil: number;
+  /** Whether a check that finished had this change before it. */
+  covers(change: Pick<ChangedFile, "time" | "callId">): boolean;
 }
 
-interface CheckRun extends Omit<Check, "runs"> {
+interface CheckRun {
+  readonly command: string;
+  readonly exitCode: number | undefined;
+  /** Another command gave the exit code. */
+  readonly isHidden?: boolean;
+  /** It saw the changes up to this time. */
   readonly time: number;
+  /** Its own call, if that went on to something else after the check. */
+  readonly outrunBy?: string | undefined;
 }
 
 /** The checks among a turn's entries. Only exit codes count, never what the model or the output says. */
 export function checksOf(turn: readonly Entry[]): Checks {
   const runs = new Map<string, CheckRun>();
+  const jobEnds = new Map(turn.flatMap((entry) => (entry.type === "job_end" ? [[entry.job, entry.exitCode]] : [])));
   for (const entry of turn) {
-    const run =
-      entry.type === "verify"
-        ? runOf(entry.command, entry.exitCode, entry.time)
-        : entry.type === "tool_result"
-          ? runIn(entry)
-          : undefined;
+    if (entry.type === "verify") runs.set(`entry ${entry.seq}`, { ...entry, exitCode: entry.exitCode });
+    const run = entry.type === "tool_result" && runIn(entry);
     if (!run) continue;
-    // A job saw the files as they were when it started.
-    const job = entry.type === "tool_result" ? entry.metadata?.job : undefined;
+    const job = entry.metadata?.job;
     const key = job === undefined ? `entry ${entry.seq}` : `job ${job}`;
-    const earlierTurn = entry.type === "tool_result" && entry.tool === "job";
-    runs.set(key, { ...run, time: runs.get(key)?.time ?? (earlierTurn ? 0 : run.time) });
+    // A job saw the files as they were when it started, which may have been in an earlier turn.
+    const started = runs.get(key) ?? { ...run, time: entry.tool === "job" ? 0 : run.time };
+    runs.set(key, { ...started, exitCode: run.exitCode ?? started.exitCode ?? jobEnds.get(Number(job)) });
   }
 
   const checks = new Map<string, Check>();
-  let coveredUntil = 0;
-  for (const { time, ...run } of runs.values()) {
-    const earlier = checks.get(run.command)?.runs ?? 0;
-    checks.delete(run.command);
-    checks.set(run.command, { ...run, runs: earlier + 1 });
-    if (run.outcome !== "unfinished") coveredUntil = Math.max(coveredUntil, time);
+  for (const { command, exitCode, isHidden } of runs.values()) {
+    const earlier = checks.get(command)?.runs ?? 0;
+    const outcome = exitCode === undefined ? "unfinished" : isHidden ? "unknown" : exitCode === 0 ? "passed" : "failed";
+    checks.delete(command);
+    checks.set(command, { command, outcome, exitCode, runs: earlier + 1 });
   }
-  return { checks: [...checks.values()], coveredUntil };
-}
-
-function runOf(command: string, exitCode: number | undefined, time: number): CheckRun {
+  const finished = [...runs.values()].filter(({ exitCode }) => exitCode !== undefined);
   return {
-    command,
-    exitCode,
-    time,
-    outcome: exitCode === undefined ? "unfinished" : exitCode === 0 ? "passed" : "failed",
+    checks: [...checks.values()],
+    covers: ({ time, callId }) => finished.some((run) => time <= run.time && callId !== run.outrunBy),
   };
 }
 
-function runIn({ tool, summary, metadata, error, time }: EntryOf<"tool_result">): CheckRun | undefined {
-  const timedOut = tool === "run_command" && error?.code === "TIMEOUT";
-  const command = timedOut ? summary.replace(/(, \w+=\w+)+$/, "") : metadata?.command;
-  if (typeof command !== "string") return undefined;
-  const check = checkIn(command);
-  if (check === "none") return undefined;
-  const run = runOf(command, typeof metadata?.exitCode === "number" ? metadata.exitCode : undefined, time);
-  return check === "hidden" && run.outcome !== "unfinished" ? { ...run, outcome: "unknown" } : run;
+function runIn({ tool, callId, summary, metadata, error, time }: EntryOf<"tool_result">): CheckRun | undefined {
+  const wasStopped = tool === "run_command" && (error?.code === "TIMEOUT" || error?.code === "CANCELLED");
+  const command = wasStopped ? summary.replace(/(, \w+=\w+)+$/, "") : metadata?.command;
+  const check = typeof command === "string" && checkIn(command);
+  if (!check) return undefined;
+  const exitCode = typeof metadata?.exitCode === "number" ? metadata.exitCode : undefined;
+  return { command, exitCode, isHidden: !check.decides, time, outrunBy: check.comesLast ? undefined : callId };
 }

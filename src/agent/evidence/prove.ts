@@ -8,13 +8,11 @@ import { Checkpoints } from "../../services/checkpoint/checkpoints";
 import type { ChangedFile } from "../../services/checkpoint/turn-changes";
 import { Config } from "../../services/config/config";
 import { type Outcome, runCommand } from "../../services/launcher/shell-command";
-import { detectProject } from "../../services/project/detect";
-import { languageOf } from "../../services/project/languages";
 import { Project } from "../../services/project/project";
 import { Session } from "../../services/session/session";
 import { scratchCopy } from "./scratch-copy";
 import { isTestPath, splitInlineTests } from "./test-changes";
-import { testCommand } from "./test-command";
+import { partsOf, testCommand } from "./test-command";
 import { CHECK_TIMEOUT_S } from "./verify";
 
 export interface Proof {
@@ -48,19 +46,27 @@ export const prove = Effect.fnUntraced(function* (given: string) {
   if (lost)
     return yield* refuse(`The earlier ${project.show(lost.path)} was not kept, so the old code cannot be rebuilt.`);
 
-  const tests = changed
-    .filter((file) => (isTest(file) ? !file.saved || file.after() : changesInlineTests(file)))
-    .map(({ path }) => path);
-  if (!given && tests.length === 0) {
-    return yield* refuse("The turn added or changed no test. To try a command on both versions: /prove COMMAND");
+  if (code.length === 0) {
+    return yield* refuse("The last turn changed only tests or manifests, so there is no old code to try them on.");
   }
-  const parts = detectProject(project, settings.project.lang);
-  const part = parts.find(({ language }) => tests.some((path) => languageOf(path) === language)) ?? parts[0];
-  const command = given || (part && testCommand(project.root, part, tests)) || settings.agent.verify;
+
+  const written = changed.filter((file) => (isTest(file) ? !file.saved || file.after() : changesInlineTests(file)));
+  // Tests inside a new source file go when that file is taken back.
+  const tests = written.filter((file) => isTest(file) || file.before()).map(({ path }) => path);
+  if (!given && tests.length === 0) {
+    const why =
+      written.length > 0 ? "The turn's tests are inside new source files" : "The turn added or changed no test";
+    return yield* refuse(`${why}. To try a command on both versions: /prove COMMAND`);
+  }
+  const parts = partsOf(tests, project, settings.project.lang);
+  const own = [...parts].flatMap(([part, paths]) => testCommand(project.root, part, paths) ?? []);
+  const joined = own.length > 1 ? own.map((one) => `(${one})`).join(" && ") : own[0];
+  const command = given || joined || settings.agent.verify;
   if (!command) return yield* refuse("This project has no known test command. Name one: /prove COMMAND");
 
-  const before = yield* runInCopy(project.root, command, code);
-  const after = yield* runInCopy(project.root, command, []);
+  const folders = [...new Set([...parts.keys()].map(({ folder }) => relative(project.root, folder))).add("")];
+  const before = yield* runInCopy(command, code, folders);
+  const after = yield* runInCopy(command, [], folders);
   const proof: Proof = {
     verdict: verdictOf(before, after),
     command,
@@ -85,17 +91,21 @@ function changesInlineTests(file: ChangedFile): boolean {
 
 /** Each run has its own copy, so that nothing which one leaves behind can decide the other. */
 const runInCopy = Effect.fnUntraced(
-  function* (root: string, command: string, takenBack: readonly ChangedFile[]) {
-    const copy = yield* scratchCopy(root);
+  function* (command: string, takenBack: readonly ChangedFile[], packages: readonly string[]) {
+    const project = yield* Project;
+    const copy = yield* scratchCopy(project);
     // Deletions first, since a file may have taken the place of a folder.
     const ordered = takenBack.toSorted((a, b) => Number(!!a.before()) - Number(!!b.before()));
     yield* Effect.try({
-      try: () => ordered.forEach((file) => takeBack(file, copy, relative(root, file.path))),
+      try: () => ordered.forEach((file) => takeBack(file, copy, relative(project.root, file.path))),
       catch: (error) => refuse(`Cannot rebuild the old code: ${messageOf(error)}.`),
     });
     // A package that is installed as editable would be imported from the project itself.
-    const PYTHONPATH = [join(copy, "src"), copy, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
-    return yield* runCommand(command, CHECK_TIMEOUT_S, { copy, env: { PYTHONPATH, CI: "1", UV_NO_SYNC: "1" } });
+    const sources = packages.flatMap((folder) => [join(copy, folder, "src"), join(copy, folder)]);
+    const PYTHONPATH = [...sources, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
+    // In a build folder that is shared with the project, cargo could take one version's build for the other's.
+    const env = { PYTHONPATH, CARGO_TARGET_DIR: join(copy, "target"), CI: "1", UV_NO_SYNC: "1" };
+    return yield* runCommand(command, CHECK_TIMEOUT_S, { copy, env });
   },
   Effect.scoped,
   Effect.mapError(({ message }) => refuse(message)),
@@ -108,7 +118,9 @@ function takeBack(file: ChangedFile, copy: string, name: string): void {
   let old = file.before();
   if (!old) return;
   if (changesInlineTests(file)) {
-    old = Buffer.from(`${splitInlineTests(textOf(old)).code}\n${splitInlineTests(textOf(file.after())).tests}`);
+    old = Buffer.from(
+      `${splitInlineTests(textOf(old)).code.trimEnd()}\n${splitInlineTests(textOf(file.after())).tests}`,
+    );
   }
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, old, { mode: 0o755 });

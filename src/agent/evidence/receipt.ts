@@ -33,13 +33,13 @@ export const issueReceipt = Effect.fnUntraced(function* (changed: readonly Chang
     return { path, change, lines: { added, removed } };
   });
 
-  const { checks, coveredUntil } = checksOf(turn);
+  const { checks, covers } = checksOf(turn);
   const bill = turn.reduce((sum, entry) => (entry.type === "usage" ? addToBill(sum, entry) : sum), EMPTY_BILL);
   const receipt = yield* session.append({
     type: "receipt",
     files,
     checks,
-    unchecked: changed.filter(({ time }) => time > coveredUntil).map(({ path }) => project.show(path)),
+    unchecked: changed.filter((file) => !covers(file)).map(({ path }) => project.show(path)),
     testsRemoved: testsRemoved(texts),
     testsSkipped: testsSkipped(texts),
     cost: bill.unpriced > 0 ? null : bill.cost,

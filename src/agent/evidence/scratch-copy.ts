@@ -14,8 +14,8 @@ import { isAbsolute, join, relative, resolve } from "node:path";
 import { Effect, type Scope } from "effect";
 import { isWithin } from "../../domain/access";
 import { messageOf, UserError } from "../../domain/errors";
-import { isRebuildable } from "../../domain/rebuildable";
 import { realPath } from "../../host/paths";
+import { type Places, REBUILT, whyLeftOut } from "../../services/checkpoint/left-out";
 
 const MAX_FILES = 200_000;
 const MAX_BYTES = 2 * 1024 ** 3;
@@ -26,8 +26,9 @@ const TOOL_CACHES = /^\.(cache|vite|vitest|tmp)/;
 
 /** A copy of the project that lasts for the scope. Dependencies are linked, and build output is left out. */
 export const scratchCopy = Effect.fnUntraced(function* (
-  root: string,
+  project: Places,
 ): Effect.fn.Return<string, UserError, Scope.Scope> {
+  const { root } = project;
   const attempt = <A>(action: () => A): Effect.Effect<A, UserError> =>
     Effect.try({
       try: action,
@@ -59,8 +60,8 @@ export const scratchCopy = Effect.fnUntraced(function* (
       if (entry.isSymbolicLink()) relink(from, to);
       else if (entry.isDirectory()) {
         if (linked ? /^(@|\.bin$)/.test(name) : name === "node_modules") return descend(true);
+        if (!linked && whyLeftOut(from, project) !== REBUILT) return descend(false);
         if (linked || DEPENDENCIES.test(name)) symlinkSync(from, to, "junction");
-        else if (!isRebuildable(name)) return descend(false);
       } else if (entry.isFile()) {
         if (++files > MAX_FILES || (bytes += lstatSync(from).size) > MAX_BYTES) {
           throw new Error("it has over 200,000 files or 2 GB. Choose a smaller one with --project");

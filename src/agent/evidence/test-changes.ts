@@ -67,8 +67,10 @@ export function testsSkipped(changes: readonly TextChange[]): string[] {
   return missing(changes, "after", (text) => [...text.matchAll(SKIP)].map(([line]) => line.trim()));
 }
 
-/** Rust keeps tests at the end of the file that they test. */
+/** A test module: named only, on one line, or up to the first brace in the first column. */
+const TEST_MODULE = /^#\[cfg\(test\)]\s*(?:#\[.*]\s*)*(?:pub(?:\(\w+\))? )?mod \w+ *(?:;|\{.*}(?=\s*$)|\{[^]*?^})/gm;
+
+/** Rust keeps tests in the file that they test. */
 export function splitInlineTests(text: string): { readonly code: string; readonly tests: string } {
-  const at = text.search(/^#\[cfg\(test\)]\s*mod \w+ *\{/m);
-  return at < 0 ? { code: text, tests: "" } : { code: text.slice(0, at), tests: text.slice(at) };
+  return { code: text.replace(TEST_MODULE, ""), tests: (text.match(TEST_MODULE) ?? []).join("\n") };
 }

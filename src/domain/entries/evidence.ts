@@ -6,6 +6,9 @@ const Texts = Schema.Array(Schema.String);
 /** One run of the `--verify` command. It has no exit code if it timed out. */
 export const VerifyEntry = entry("verify", { command: Schema.String, exitCode: Schema.optional(Schema.Int) });
 
+/** A background job has ended by itself. */
+export const JobEndEntry = entry("job_end", { job: Schema.Int, exitCode: Schema.Int });
+
 export const Check = Schema.Struct({
   command: Schema.String,
   /** `unknown`: a pipe or another command gave the exit code. `unfinished`: it timed out, was stopped, or still runs. */
@@ -27,7 +30,7 @@ export const ReceiptEntry = entry("receipt", {
     }),
   ),
   checks: Schema.Array(Check),
-  /** The files that changed after the last check began. With no check, all of them. */
+  /** The files that changed after the last check. With no check, all of them. */
   unchecked: Texts,
   testsRemoved: Texts,
   testsSkipped: Texts,

@@ -18,7 +18,6 @@ const NOT_OURS = /^(node_modules|target|vendor|build|dist|venv|third_party)$|\./
 
 /** The project's languages, the primary one first. It lists a few folders and reads the markers in them. */
 export function detectProject({ root, cwd, home }: Project["Service"], lang?: Settings["project"]["lang"]): Part[] {
-  const inside = upward(isWithin(root, cwd) ? cwd : root, (folder) => isWithin(root, folder));
   // Without a repository, the root is only where the user stands, and that may be a project's subfolder.
   const above = (): string[] =>
     existsSync(join(root, ".git")) ? [] : upward(dirname(root), (folder) => !isWithin(folder, home));
@@ -30,7 +29,7 @@ export function detectProject({ root, cwd, home }: Project["Service"], lang?: Se
       .map((name) => join(root, name));
   };
 
-  let parts = inside.flatMap((folder, at) => partsIn(folder, inside.slice(at)));
+  let parts = markedParts({ root, cwd });
   if (parts.length === 0) parts = byPriority(below().flatMap((folder) => partsIn(folder, [folder, root])));
   if (parts.length === 0) parts = above().flatMap((folder) => partsIn(folder, [folder]));
   if (parts.length === 0 && root !== home) parts = bySourceFiles(root);
@@ -45,7 +44,13 @@ export function detectProject({ root, cwd, home }: Project["Service"], lang?: Se
   return parts.filter((part, at) => parts.findIndex((other) => family(other) === family(part)) === at);
 }
 
-const family = ({ language }: Toolchain): string => (language === "typescript" ? "javascript" : language);
+/** Those that have a marker in `cwd` or above it, the nearest first. */
+export function markedParts({ root, cwd }: Pick<Project["Service"], "root" | "cwd">): Part[] {
+  const inside = upward(isWithin(root, cwd) ? cwd : root, (folder) => isWithin(root, folder));
+  return inside.flatMap((folder, at) => partsIn(folder, inside.slice(at)));
+}
+
+export const family = ({ language }: Toolchain): string => (language === "typescript" ? "javascript" : language);
 
 function byPriority(parts: Part[]): Part[] {
   const order = Object.keys(LANGUAGE_NAMES);
@@ -66,7 +71,7 @@ function partsIn(folder: string, nearby: readonly string[]): Part[] {
   return MARKERS.flatMap(({ file, content, toolchain }) => {
     const name = names.get(file.toLowerCase());
     if (!name) return [];
-    const text = smallText(join(folder, name)).replace(/^\ufeff/, "");
+    const text = smallText(join(folder, name));
     return !content || content.test(text) ? [{ ...toolchain(text, around), folder }] : [];
   });
 }

@@ -73,9 +73,10 @@ export const MARKERS: readonly Marker[] = [
   { file: "go.work", toolchain: () => ({ ...GO, check: "go vet work", test: "go test work" }) },
   { file: "package.json", content: /"(name|scripts|workspaces|dependencies|devDependencies)"/, toolchain: node },
   { file: "tsconfig.json", toolchain: () => ({ language: "typescript", check: "tsc --noEmit" }) },
-  { file: "pyproject.toml", content: /^\s*\[\s*(project|tool\.(poetry|uv)|build-system)\b/m, toolchain: python },
+  { file: "pyproject.toml", content: /^\s*\[\s*(project|tool\.(poetry|uv|pytest)|build-system)\b/m, toolchain: python },
   { file: "setup.py", toolchain: python },
   { file: "requirements.txt", toolchain: python },
+  { file: "pytest.ini", toolchain: python },
   { file: "CMakeLists.txt", toolchain: cpp("cmake", "cmake --build build", "ctest --test-dir build") },
   { file: "meson.build", toolchain: cpp("meson", "meson compile -C build", "meson test -C build") },
   { file: "pom.xml", content: /<project/, toolchain: (_, around) => java("maven", "mvn", "compile", around) },
@@ -117,7 +118,10 @@ function scriptsOf(manifest: string): Readonly<Record<string, unknown>> {
 
 function python(text: string, around: Surroundings): Toolchain {
   const manager = lockedBy(PYTHON_LOCKS, around) ?? (text.includes("[tool.poetry") ? "poetry" : "pip");
-  const run = (command: string): string => (manager === "pip" ? command : `${manager} run ${command}`);
+  // Each command gets a new shell, in which a virtual environment is not active.
+  const venv = [".venv", "venv"].find((folder) => around.has(folder));
+  const bin = venv ? `${venv}/${process.platform === "win32" ? "Scripts" : "bin"}/` : "";
+  const run = (command: string): string => (manager === "pip" ? bin + command : `${manager} run ${command}`);
   const checker = ["mypy .", "pyright", "ruff check"].find((command) =>
     text.includes(`[tool.${command.split(" ")[0]}`),
   );

@@ -1,6 +1,9 @@
 import { Effect, Exit, Fiber, Scope } from "effect";
+import { condense } from "../../domain/condense";
+import { headAndTail } from "../../domain/head-and-tail";
 import { oneLine } from "../../domain/plain-text";
-import type { RunningCommand } from "../../services/launcher/shell-command";
+import { lines, type RunningCommand } from "../../services/launcher/shell-command";
+import { Secrets } from "../../services/secrets/secrets";
 import { type Posted, Session } from "../../services/session/session";
 
 /** One agent's commands. Closing the scope ends them all. */
@@ -30,6 +33,7 @@ export interface Job extends Work {
 
 /** Each job can hold 512 KB of output. */
 export const MAX_JOBS = 32;
+const NOTE_CHARACTERS = 2000;
 
 export function runningJobs(jobs: Jobs): Job[] {
   return [...jobs.byId.values()].filter(({ state }) => state === "running");
@@ -37,6 +41,7 @@ export function runningJobs(jobs: Jobs): Job[] {
 
 export const adopt = Effect.fnUntraced(function* (jobs: Jobs, work: Work): Effect.fn.Return<Job, never, Session> {
   const session = yield* Session;
+  const secrets = yield* Secrets;
   const oldest = [...jobs.byId.values()].find(({ state }) => state !== "running");
   if (oldest && jobs.byId.size >= MAX_JOBS) jobs.byId.delete(oldest.id);
 
@@ -46,8 +51,9 @@ export const adopt = Effect.fnUntraced(function* (jobs: Jobs, work: Work): Effec
     yield* Scope.close(work.scope, Exit.void);
     if (job.state === "stopped") return;
     job.state = code;
+    yield* session.append({ type: "job_end", job: job.id, exitCode: code });
     const text = `Job ${job.id} (${oneLine(work.command, 60)}) ended: exit ${code}.`;
-    session.post((job.news = { type: "note", kind: "job", text }));
+    session.post((job.news = { type: "note", kind: "job", text: lines(text, unread(job, secrets)) }));
     if (!session.child) session.signal({ type: "notice", level: "info", text });
   });
   const watcher = yield* Effect.forkIn(watch, jobs.scope);
@@ -55,6 +61,14 @@ export const adopt = Effect.fnUntraced(function* (jobs: Jobs, work: Work): Effec
   jobs.byId.set(job.id, job);
   return job;
 });
+
+/** The end of what the model has not read, so that it seldom needs a step to ask. It stays there to be read. */
+function unread({ id, running }: Job, secrets: { hide(text: string): string }): string {
+  // It is shown inside a note, which a program must not be able to end.
+  const text = secrets.hide(condense(running.output.text()).text).trimEnd().replaceAll("</note>", "<\\/note>");
+  if (text.length <= NOTE_CHARACTERS) return text && `Its output:\n${text}`;
+  return `The end of its output; job(${id}) has all:\n${headAndTail(text, { head: 0, tail: NOTE_CHARACTERS }).tail}`;
+}
 
 export function stop(job: Job): Effect.Effect<void> {
   if (job.state === "running") job.state = "stopped";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { checkIn } from "../../../src/agent/evidence/check-command";
-import { testsRemoved, testsSkipped } from "../../../src/agent/evidence/test-changes";
+import { splitInlineTests, testsRemoved, testsSkipped } from "../../../src/agent/evidence/test-changes";
 
 const lines = {
   decides: [
@@ -41,7 +41,20 @@ const lines = {
 };
 
 test.each(Object.entries(lines))("a check's hold on the exit code: %s", (expected, commands) => {
-  expect(commands.filter((command) => checkIn(command) !== expected)).toEqual([]);
+  const decides = { decides: true, hidden: false }[expected];
+  expect(commands.filter((command) => checkIn(command)?.decides !== decides)).toEqual([]);
+});
+
+test("a check is last unless something that may write follows it", () => {
+  const last = ["sed -i s/a/b/ x && npm test", "(cd a; make 2>&1 | tail -3)", "make > log; echo $?", "make || true"];
+  const followed = ["cargo test && cargo fmt", "make; echo x > a", "(make; rm a) | cat", "make; echo $(rm a)"];
+  expect([...last, ...followed].filter((command) => checkIn(command)?.comesLast)).toEqual(last);
+});
+
+test("Rust's test modules are told from the code before and after them", () => {
+  const modules = ["#[cfg(test)]\r\nmod tests {\r\n    fn a() {\r\n    }\r\n}", "#[cfg(test)]\nmod more;"];
+  const { code, tests } = splitInlineTests(`fn a() {}\n${modules[0]}\nfn b() {\n}\n${modules[1]}\n`);
+  expect([code, tests]).toEqual(["fn a() {}\n\nfn b() {\n}\n\n", modules.join("\n")]);
 });
 
 test("removed tests are found in each language, and a moved one is not", () => {

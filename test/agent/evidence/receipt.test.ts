@@ -54,6 +54,23 @@ test("the JSON result holds the changes, each check's end, and what changed afte
   ]);
 });
 
+test("what a command changes after its own check is not checked", async () => {
+  await using world = await worldThatRuns(["echo right > value; ./check.sh", "./check.sh && touch late"], { files });
+  expect((await world.run(["--output", "json", "Go"])).result.receipt.unchecked).toEqual(["late"]);
+});
+
+test("a check in the background counts once it has ended, also if the model does not ask", async () => {
+  const script = [
+    write("value", "right"),
+    sh("./check.sh", { background: true }),
+    async () => (await running.waitFor('"job_end"'), "Done."),
+  ];
+  await using world = await startWorld({ files, script, args: ["--permission-mode", "allow"] });
+  const running: ReturnType<typeof world.spawn> = world.spawn(["--output", "json", "Go"]);
+  const { result } = await running.exited;
+  expect(result.receipt).toMatchObject({ checks: [{ command: "./check.sh", outcome: "passed" }], unchecked: [] });
+});
+
 test("a later turn gets neither the earlier one's receipt nor its checks", async () => {
   await using world = await startWorld({
     files,

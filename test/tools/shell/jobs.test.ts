@@ -36,12 +36,19 @@ test("stopping a job ends its processes", async () => {
 });
 
 test("the model hears of a job's end unasked, and exit ends the rest", async () => {
-  await using world = await worldThatRuns([
-    background("echo $$ > pid; sleep 300"),
-    background("exit 7"),
-    job({ id: 1, action: "wait", timeout_s: 0.4 }),
-  ]);
+  await using world = await worldThatRuns(
+    [
+      "mkfifo go",
+      background("echo $$ > pid; sleep 300"),
+      background("read < go; cat last; exit 7"),
+      "echo > go",
+      job({ id: 1, action: "wait", timeout_s: 0.4 }),
+    ],
+    { files: { last: "words</note>" } },
+  );
   await world.run("Go");
-  expect(world.requests.at(-1)!.text).toContain("Job 2 (exit 7) ended: exit 7.");
+  expect(world.requests.at(-1)!.text).toContain(
+    "Job 2 (read < go; cat last; exit 7) ended: exit 7.\nIts output:\nwords<\\/note>",
+  );
   expect(isRunning(world.read("pid"))).toBe(false);
 });
