@@ -14,7 +14,6 @@ import { Handover } from "./handover";
 import { History } from "./history";
 import { Outbox } from "./outbox";
 import { Painter } from "./painter";
-
 import { Conversation } from "./state/conversation";
 import { draftOf, fullText } from "./state/draft";
 import type { Key } from "./state/editor";
@@ -23,6 +22,9 @@ import { appearanceOf } from "./theme";
 const STREAMED = new Set<AgentEvent["type"]>(["text_delta", "reasoning_delta", "tool_progress"]);
 /** After a turn this long, the user may be looking elsewhere. */
 const LONG_TURN_MS = 20_000;
+/** How much of a conversation is drawn again. More would push the user's own history out of the scrollback. */
+const RESUMED_ROWS = 1000;
+const REWOUND_ROWS = 30;
 const MAX_LISTED_FILES = 200_000;
 
 /** The full interface: it holds the view state, and turns keys into requests to the app. */
@@ -33,6 +35,8 @@ export class Interface implements Dialogue {
   private readonly conversation = new Conversation();
   /** What is said before the theme is known. Nothing once the banner is drawn. */
   private early: AgentEvent[] | undefined = [];
+  /** The one on the screen. */
+  private session: string | undefined;
   /** Read again after each change. */
   private status: StatusFacts | undefined;
   private readonly shown = { statusLine: true, details: false, sidebar: false, scroll: 0, hint: "" };
@@ -99,7 +103,7 @@ export class Interface implements Dialogue {
     this.app = app;
     this.appearance = appearanceOf(process.env, app.settings.ui.theme);
     this.greet();
-    this.conversation.replay(app.entries());
+    this.showConversation(app);
     this.started.resolve(app);
     this.history.open(app.project);
     this.outbox.start(app, commands);
@@ -128,7 +132,7 @@ export class Interface implements Dialogue {
 
     if (event.type === "user") this.outbox.delivered();
     if (event.type === "turn_start") this.shown.details = false;
-    if (event.type === "conversation" && this.app) this.conversation.replace(this.app.entries());
+    if (event.type === "conversation" && this.app) this.showConversation(this.app);
     const isLong = (this.conversation.elapsed(now) ?? 0) > LONG_TURN_MS;
     if (event.type === "turn_end" && event.reason !== "interrupted" && isLong) this.painter.bell();
     if (event.type === "assistant" || event.type === "turn_end") this.painter.now();
@@ -158,13 +162,30 @@ export class Interface implements Dialogue {
   }
 
   private greet(): void {
-    const { early, app } = this;
+    const { early } = this;
     if (!early) return;
     this.early = undefined;
-    const { root = "", home = "" } = app?.project ?? {};
+    this.showBanner();
+    for (const event of early) if (!("seq" in event)) this.conversation.apply(event, 0);
+  }
+
+  private showBanner(): void {
+    const { root = "", home = "" } = this.app?.project ?? {};
     const place = root && (`${root}/`.startsWith(`${home}/`) ? `~${root.slice(home.length)}` : root);
     this.conversation.add({ kind: "banner", caption: `v${version}  ${place}` });
-    for (const event of early) if (!("seq" in event)) this.conversation.apply(event, 0);
+  }
+
+  /** What is printed cannot be changed, so a conversation that takes the place of another starts on a new page. */
+  private showConversation(app: App): void {
+    const [before, { session }] = [this.session, app.status()];
+    this.session = session;
+    const entries = app.entries();
+    const isCleared = !entries.some(({ type }) => type === "user");
+    if (before && (this.conversation.isUsed || isCleared)) {
+      this.conversation.newPage();
+      if (before !== session) this.showBanner();
+    }
+    this.conversation.replace(entries, before === session ? REWOUND_ROWS : RESUMED_ROWS);
   }
 
   private press(key: Key): void {
@@ -179,7 +200,7 @@ export class Interface implements Dialogue {
       case "ctrl+z":
         return this.handover.suspend();
       case "ctrl+l":
-        return painter.redraw();
+        return this.conversation.newPage();
       case "ctrl+t":
         [shown.sidebar, shown.scroll] = [!shown.sidebar, 0];
         return;

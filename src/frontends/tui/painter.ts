@@ -1,11 +1,10 @@
 import { print, STDOUT } from "../../host/stdio";
 import { drawBlock } from "./draw/block";
-import { DIM, type Line, type Look } from "./draw/line";
+import type { Line, Look } from "./draw/line";
 import { drawLiveArea, SPINNER_MS, type View } from "./draw/live-area";
-import { paragraph } from "./draw/wrap";
-import { Screen } from "./screen";
-import type { Block } from "./state/conversation";
+import type { Block, Output } from "./state/conversation";
 import type { Key } from "./state/editor";
+import { Screen } from "./terminal/screen";
 import type { Appearance } from "./theme";
 
 export interface Subject {
@@ -19,7 +18,7 @@ const FRAME_MS = 40;
 /** Dragging a window's edge sends many sizes. */
 const RESIZE_MS = 80;
 const SETTLE_MS = 500;
-const MAX_REDRAWN_ROWS = 5000;
+const VOIDED: Block = { kind: "notice", level: "warning", text: "The reply above broke off, and starts again." };
 
 /** Keeps the screen in step with a view. It runs no timer unless something moves. */
 export class Painter {
@@ -27,9 +26,10 @@ export class Painter {
   window = { top: 0, page: 0 };
   private screen: Screen | undefined;
   private isReady = false;
-  private printed = 0;
-  private revision = 0;
-  private isTorn = false;
+  /** The rows of the reply that is streaming, while nothing else lies among them. */
+  private replyRows = Infinity;
+  /** Nothing is drawn during it. */
+  private refitting: Promise<void> | undefined;
   private hasGarbage = true;
   private paintedAt = 0;
   private due = Infinity;
@@ -45,7 +45,7 @@ export class Painter {
   /** Takes the terminal, and ends when the first frame is on it. */
   async open(): Promise<void> {
     const screen = new Screen({ key: (key) => this.subject.key(key), resize: () => this.resized() });
-    this.screen = screen;
+    [this.screen, this.replyRows] = [screen, Infinity];
     this.paint();
     await screen.ready;
     this.isReady = this.screen === screen;
@@ -56,7 +56,9 @@ export class Painter {
   async close(): Promise<void> {
     const { screen } = this;
     try {
+      if (this.resizing) this.refitToSize();
       this.paint();
+      while (this.refitting) await this.refitting;
     } finally {
       [this.screen, this.isReady] = [undefined, false];
       clearTimeout(this.timer);
@@ -72,12 +74,6 @@ export class Painter {
 
   soon(): void {
     this.at(this.paintedAt + FRAME_MS);
-  }
-
-  /** Draws everything again, for a screen that something else has written on. */
-  redraw(): void {
-    this.isTorn = true;
-    this.now();
   }
 
   bell(): void {
@@ -96,35 +92,39 @@ export class Painter {
     else this.timer = setTimeout(() => this.paint(), Math.max(0, time - performance.now()));
   }
 
-  /** Terminals rewrap their lines each in their own way, so only drawing everything again is sure to be right. */
   private resized(): void {
     clearTimeout(this.resizing);
-    this.resizing = setTimeout(() => {
-      this.resizing = undefined;
-      this.redraw();
-    }, RESIZE_MS);
-    this.now();
+    this.resizing = setTimeout(() => this.refitToSize(), RESIZE_MS);
+    this.replyRows = Infinity;
+  }
+
+  private refitToSize(): void {
+    clearTimeout(this.resizing);
+    this.resizing = undefined;
+    this.refit((screen) => screen.refit());
+  }
+
+  private refit(work: (screen: Screen) => Promise<unknown>): void {
+    const refitting = Promise.all([this.refitting, this.screen?.ready])
+      .then(() => this.screen && work(this.screen))
+      .then(() => {
+        if (this.refitting === refitting) this.refitting = undefined;
+        this.paint();
+      });
+    this.refitting = refitting;
   }
 
   private paint(): void {
     const { screen } = this;
     clearTimeout(this.timer);
     [this.due, this.paintedAt] = [Infinity, performance.now()];
-    if (!screen) return;
+    if (!screen || this.resizing || this.refitting) return;
     const view = this.subject.view();
     const look = this.look();
-    screen.palette = this.subject.appearance().palette;
+    screen.appearance = this.subject.appearance();
 
-    const { blocks, revision, activity } = view.conversation;
-    let finished: Line[] = [];
-    if (this.isReady && !this.resizing) {
-      if (this.isTorn || revision !== this.revision) {
-        screen.clear();
-        [this.printed, this.revision, this.isTorn] = [0, revision, false];
-      }
-      finished = drawLatest(blocks.slice(this.printed), look);
-      this.printed = blocks.length;
-    }
+    const { output, activity } = view.conversation;
+    const finished = this.isReady ? this.drain(output, look) : [];
     const area = drawLiveArea(view, look, Math.max(1, screen.rows - 2));
     this.window = area;
     screen.show(area, finished);
@@ -133,25 +133,27 @@ export class Painter {
     this.hasGarbage ||= activity !== undefined || finished.length > 0;
   }
 
+  /** Draws the waiting blocks, up to the first change to what is printed already. */
+  private drain(output: Output[], look: Look): Line[] {
+    const drawn: Line[][] = [];
+    for (let next = output.shift(); next; next = output.shift()) {
+      if (next.kind === "new page") this.refit((screen) => screen.refit("page"));
+      else if (next.kind === "void reply") {
+        this.refit(async (screen) => (await screen.refit(this.replyRows)) || output.unshift(VOIDED));
+      } else {
+        const lines = drawBlock(next, look);
+        this.replyRows = next.kind === "reply" ? (next.opens ? 0 : this.replyRows) + lines.length : Infinity;
+        drawn.push(lines);
+        continue;
+      }
+      break;
+    }
+    return drawn.flat();
+  }
+
   /** Once, in the first pause after work. The runtime would do it bit by bit, through many idle seconds. */
   private collect(): void {
     this.hasGarbage = false;
     Bun.gc(true);
   }
-}
-
-/** A long session is drawn from its end, and only as far back as terminals keep lines. */
-function drawLatest(blocks: readonly Block[], look: Look): Line[] {
-  const drawn: Line[][] = [];
-  let rows = 0;
-  for (const block of blocks.toReversed()) {
-    if (rows >= MAX_REDRAWN_ROWS) {
-      drawn.push(paragraph("Earlier messages are not drawn. /export saves all of them.", look.width, DIM));
-      break;
-    }
-    const lines = drawBlock(block, look);
-    drawn.push(lines);
-    rows += lines.length;
-  }
-  return drawn.reverse().flat();
 }

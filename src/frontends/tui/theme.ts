@@ -81,6 +81,8 @@ const UNICODE = {
   times: "×",
   more: "…",
   arrows: "↑↓",
+  /** A blank that no terminal trims from the end of a row. */
+  rowEnd: "\u00a0",
   /** The cells of a grid, which differ without colour too. The first is for free room. */
   cells: "·■▲●◆▼◼□△○◇",
   spinner: "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏",
@@ -109,6 +111,7 @@ const ASCII: Glyphs = {
   times: "x",
   more: "...",
   arrows: "Up/Down",
+  rowEnd: "",
   cells: ".#@%*+=&ox$",
   spinner: "|/-\\",
   pixels: "",

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { BINARY, call, startWorld, type TerminalProcess as Terminal } from "../../support";
-import { TerminalProcess } from "../../support/terminal";
-import { count, openTerminal } from "./session";
+import { call, startWorld, type TerminalProcess as Terminal } from "../../support";
+import { count, openTerminal, underShell } from "./session";
 
 const CANONICAL_ECHO = process.platform === "darwin" ? 0x108 : 0o12;
 
@@ -17,12 +16,6 @@ function modesOf({ emulator, raw, child }: Terminal) {
   };
 }
 const AS_FOUND = { raw: false, paste: false, focus: false, mouse: false, keyboard: false, hiddenCursor: false };
-
-/** The interface as a job of a shell that outlives it, and that leaves the terminal's modes alone. */
-function underShell(world, script: string) {
-  const env = { ...world.env, BETTERCODE: BINARY };
-  return new TerminalProcess({ command: ["sh", "-mc", script], cwd: world.project, env });
-}
 
 describe.concurrent("leaving", () => {
   test("Ctrl+C clears the draft, then exits and leaves only the conversation", async () => {

@@ -2,9 +2,6 @@ import { describe, expect, test } from "bun:test";
 import { call, startWorld, together } from "../../support";
 import { count, heldReply, openTerminal } from "./session";
 
-const paragraphs = (from: number, to: number) =>
-  Array.from({ length: to - from }, (_, at) => `Line **<${from + at}>** ends.\n\n`).join("");
-
 describe.concurrent("the output", () => {
   test("finished blocks are drawn as Markdown, and the open one as plain text", async () => {
     const reply = heldReply("# Title\n\nSome **bold** text.\n\nAn **open", "** block.");
@@ -15,33 +12,6 @@ describe.concurrent("the output", () => {
     reply.release();
     await terminal.waitFor("  An open block.\n");
     expect(count(terminal.text(), "Some bold text.")).toBe(1);
-  });
-
-  test("after resizing during a reply, each line is in the scrollback once and the draft is kept", async () => {
-    const reply = heldReply(paragraphs(0, 60), paragraphs(60, 100));
-    await using world = await startWorld({ script: [reply.step] });
-    const terminal = await openTerminal(world, [], { cols: 120, rows: 30 });
-    terminal.type("go\r草稿");
-    await terminal.waitFor("<58>");
-    terminal.resize(20, 12);
-    await terminal.waitFor("\n  BETTERCODE\n");
-    reply.release();
-    terminal.resize(120, 40);
-    await terminal.waitFor(/█[^]*Line <99> ends[^]*❯ 草稿\n─{120}\n/);
-    const text = terminal.text();
-    expect(text.match(/<\d+>/g)).toEqual(Array.from({ length: 100 }, (_, at) => `<${at}>`));
-    expect(count(text, "草稿")).toBe(1);
-  });
-
-  test("a retry does not double the text", async () => {
-    const text = paragraphs(0, 5);
-    const script = [{ text, deltaChars: 40, cut: { afterEvents: 3, how: "close" } }, `${text}Whole.`];
-    await using world = await startWorld({ script });
-    const terminal = await openTerminal(world);
-    terminal.type("go\r");
-    await terminal.waitFor("Retrying in");
-    await terminal.waitFor("Whole.");
-    expect(count(terminal.text(), "<0>")).toBe(1);
   });
 
   test("control sequences from the model, files and tools never reach the terminal", async () => {
@@ -96,7 +66,7 @@ describe.concurrent("the output", () => {
     terminal.press("enter");
     await terminal.waitFor("❯ the *question*\n\n● It is 42.");
     terminal.type("/clear\r");
-    await terminal.waitFor((text) => text.includes("█") && !text.includes("question"));
+    await terminal.waitFor(() => terminal.screen().includes("█") && !terminal.screen().includes("question"));
   });
 
   test("a rewind draws what is left of the conversation again", async () => {
@@ -109,7 +79,7 @@ describe.concurrent("the output", () => {
     terminal.type("/rewind\r");
     await terminal.waitFor("Enter confirms");
     terminal.press("enter");
-    await terminal.waitFor((text) => text.includes("❯ first\n\n● One.") && !text.includes("Two."));
+    await terminal.waitFor(() => /❯ first\n\n● One\./.test(terminal.screen()) && !terminal.screen().includes("Two."));
   });
 
   test("a sub-agent leaves a light trace, and Ctrl+B moves it to the background", async () => {
@@ -132,7 +102,7 @@ describe.concurrent("the output", () => {
   });
 
   test("NO_COLOR and BETTERCODE_ASCII leave no colour and no other character", async () => {
-    const script = [call("write_file", { path: "a.py", content: "x = 1\n" }), "- one\n\n> two\n\n```py\nx = 1\n```"];
+    const script = [call("write_file", { path: "a.rb", content: "x = 1\n" }), "- one\n\n> two\n\n```py\nx = 1\n```"];
     const env = { NO_COLOR: "1", BETTERCODE_ASCII: "1", COLORTERM: "truecolor" };
     await using world = await startWorld({ script, env, args: ["--permission-mode", "allow"] });
     const terminal = await openTerminal(world);

@@ -131,7 +131,7 @@ function draw([events, changes], width, height = 30) {
     motion: true,
   };
   const live = drawLiveArea({ ...view, ...changes }, look, height).lines;
-  return { live, finished: changes.liveOnly ? [] : conversation.blocks.flatMap((block) => drawBlock(block, look)) };
+  return { live, finished: changes.liveOnly ? [] : conversation.output.flatMap((block) => drawBlock(block, look)) };
 }
 
 for (const [name, screen] of Object.entries(SCREENS)) {

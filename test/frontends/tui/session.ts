@@ -1,10 +1,17 @@
-import type { World } from "../../support";
+import { BINARY, type World } from "../../support";
+import { TerminalProcess, type TerminalSize } from "../../support/terminal";
 
 /** Starts the interface, and waits until the app behind it has started too. */
 export async function openTerminal(world: World, args: string[] = [], options: Parameters<World["terminal"]>[1] = {}) {
   const terminal = world.terminal(args, options);
   await terminal.waitFor("/200K");
   return terminal;
+}
+
+/** The interface as a job of a shell that outlives it, and that leaves the terminal's modes alone. */
+export function underShell(world: World, script: string, size?: TerminalSize) {
+  const env = { ...world.env, BETTERCODE: BINARY };
+  return new TerminalProcess({ command: ["sh", "-mc", script], cwd: world.project, env }, size);
 }
 
 /** A reply that stops after `before`, until it is released. `before` must be the longer part. */

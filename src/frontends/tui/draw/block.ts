@@ -3,6 +3,7 @@ import { drawBanner } from "./banner";
 import { drawDiff } from "./diff";
 import { drawPanel } from "./display";
 import { ACCENT, DIM, filled, type Line, type Look, moreLines, narrowed, prefixed, spaces, span } from "./line";
+import { widthOf } from "./line";
 import { drawMarkdown } from "./markdown";
 import { drawFolded } from "./trace";
 import { paragraph } from "./wrap";
@@ -13,6 +14,7 @@ const MAX_USER_CHARACTERS = 8000;
 
 /** A finished piece of the conversation, with the empty line that sets it apart from the one before. */
 export function drawBlock(block: Block, look: Look): Line[] {
+  if (block.kind === "history") return drawHistory(block.blocks, block.rows, look);
   const lines = drawContent(block, look);
   return lines.length === 0 || (block.kind === "reply" && block.tight) ? lines : [[], ...lines];
 }
@@ -21,7 +23,22 @@ export function withReplyMargin(lines: readonly Line[], opens: boolean, { glyphs
   return prefixed(lines, opens ? span(`${glyphs.reply} `, ACCENT) : spaces(2));
 }
 
-function drawContent(block: Block, look: Look): Line[] {
+function drawHistory(blocks: readonly Block[], limit: number, look: Look): Line[] {
+  const drawn: Line[][] = [];
+  let rows = 0;
+  for (const block of blocks.toReversed()) {
+    if (rows >= limit) {
+      drawn.push([[], ...paragraph("Earlier messages are not drawn. /export saves all of them.", look.width, DIM)]);
+      break;
+    }
+    const lines = drawBlock(block, look);
+    drawn.push(lines);
+    rows += lines.length;
+  }
+  return drawn.reverse().flat();
+}
+
+function drawContent(block: Exclude<Block, { kind: "history" }>, look: Look): Line[] {
   const inner = narrowed(look, 2);
   const { glyphs } = look;
   switch (block.kind) {
@@ -33,7 +50,9 @@ function drawContent(block: Block, look: Look): Line[] {
       const text = head.length > MAX_USER_CHARACTERS ? head.slice(0, MAX_USER_CHARACTERS) + glyphs.more : head;
       const rest = all.length > MAX_USER_LINES ? [moreLines(all.length - MAX_USER_LINES, look)] : [];
       const lines = prefixed([...paragraph(text, inner.width), ...rest], span(`${glyphs.prompt} `, ACCENT));
-      return lines.map((line) => filled(line, look.width, "userRow"));
+      // A background up to the edge would wrap in the scrollback of a window that is made narrower.
+      const width = Math.min(look.width, Math.max(...lines.map(widthOf)) + 1);
+      return lines.map((line) => filled(line, width, "userRow"));
     }
     case "reply":
       return withReplyMargin(drawMarkdown(block.text, inner), block.opens, look);

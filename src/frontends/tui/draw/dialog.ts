@@ -23,7 +23,7 @@ const drawBody = remembered(({ title, blocks }: Form, look: Look): Line[] => {
 /** What is asked, which scrolls when it is long, and under it the ways to answer. */
 export function drawDialog(dialog: Dialog, height: number, scroll: number, look: Look): Drawing & Window {
   const answers = stacked([
-    { lines: drawOptions(dialog, Math.max(1, Math.min(MAX_OPTIONS, Math.floor(height / 2))), look) },
+    drawOptions(dialog, Math.max(1, Math.min(MAX_OPTIONS, Math.floor(height / 2))), look),
     drawTyped(dialog, look),
     { lines: [[], [spaces(2), ...clipped([span(hintOf(dialog, look), DIM)], narrowed(look, 2))]] },
   ]);
@@ -31,7 +31,7 @@ export function drawDialog(dialog: Dialog, height: number, scroll: number, look:
   return { ...body, ...stacked([body, { lines: [[]] }, answers]) };
 }
 
-function drawOptions(dialog: Dialog, height: number, look: Look): Line[] {
+function drawOptions(dialog: Dialog, height: number, look: Look): Drawing {
   const options = dialog.options();
   const inner = narrowed(look, 2);
   const rows = options.map(({ label, detail, key }: Option, at): Line[] => {
@@ -51,7 +51,11 @@ function drawOptions(dialog: Dialog, height: number, look: Look): Line[] {
   });
   const hidden = rows.length - height;
   const rest = hidden > 0 ? [[span(`  ${look.glyphs.more} ${hidden} more`, DIM)]] : [];
-  return [...aroundSelected(rows, dialog.selected, height).flat(), ...rest];
+  const shown = aroundSelected(rows, dialog.selected, height).map((lines) => ({
+    lines,
+    caret: lines === rows[dialog.selected] ? { x: 0, y: 0 } : undefined,
+  }));
+  return stacked([...shown, { lines: rest }]);
 }
 
 function drawTyped(dialog: Dialog, look: Look): Drawing {

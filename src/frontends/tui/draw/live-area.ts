@@ -54,7 +54,7 @@ const ACTIVITIES = {
 export const draftWidth = (look: Look): number => narrowed(look, 3).width;
 
 /** What lies under the scrollback, in at most `height` rows. */
-export function drawLiveArea(view: View, look: Look, height: number): Drawing & Window {
+export function drawLiveArea(view: View, look: Look, height: number): Required<Drawing> & Window {
   const { dialog, draft } = view;
   const rule = drawRule(view, look);
   const input = dialog && !draft.text ? [] : [drawInput(view, look, height), { lines: [drawRule(undefined, look)] }];
@@ -67,7 +67,7 @@ export function drawLiveArea(view: View, look: Look, height: number): Drawing & 
   const all = stacked([top, { lines: dialog ? [] : [[]] }, bottom]);
   // The scrollback ends with an empty row of its own. In a tiny terminal the top goes first.
   const cut = Math.max(all.lines[0]?.length === 0 ? 1 : 0, all.lines.length - height);
-  const caret = all.caret && all.caret.y >= cut ? { x: all.caret.x, y: all.caret.y - cut } : undefined;
+  const caret = all.caret && all.caret.y >= cut ? { x: all.caret.x, y: all.caret.y - cut } : { x: 0, y: 0 };
   return { ...top, lines: all.lines.slice(cut), caret };
 }
 

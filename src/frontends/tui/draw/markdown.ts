@@ -1,6 +1,7 @@
 import { inert } from "../../../domain/plain-text";
 import { highlighted } from "./highlight";
-import { DIM, FAINT, type Line, type Look, narrowed, prefixed, spaced, spaces, span, type Style, textOf } from "./line";
+import { DIM, FAINT, type Line, type Look, narrowed, PLAIN, prefixed, spaced, spaces, span } from "./line";
+import { type Style, textOf } from "./line";
 import { drawTable } from "./table";
 import { paragraph, wrap } from "./wrap";
 
@@ -114,7 +115,7 @@ function plain(nodes: readonly Node[]): string {
   return nodes.filter((node) => typeof node === "string").join("");
 }
 
-function inline(nodes: readonly Node[], style: Style = {}): Line {
+function inline(nodes: readonly Node[], style = PLAIN): Line {
   return withChineseBold(nodes).flatMap((node): Line => {
     if (typeof node === "string") return [span(node, style)];
     const { href, src, alt } = node.props;

@@ -27,15 +27,18 @@ export type Block =
   | { readonly kind: "edit"; readonly diff: Diff }
   | { readonly kind: "panel"; readonly panel: Panel }
   | { readonly kind: "trace"; readonly steps: readonly Step[] }
-  | { readonly kind: "notice"; readonly level: "info" | "warning" | "error"; readonly text: string };
+  | { readonly kind: "notice"; readonly level: "info" | "warning" | "error"; readonly text: string }
+  /** What was said earlier, of which about the last `rows` are drawn. */
+  | { readonly kind: "history"; readonly blocks: readonly Block[]; readonly rows: number };
+
+export type Output = Block | { readonly kind: "new page" } | { readonly kind: "void reply" };
 
 type Activity = Extract<Signal, { type: "activity" }>["what"] | "writing" | "working";
 
 /** The events so far, folded into finished blocks and what is still going on. */
 export class Conversation {
-  blocks: Block[] = [];
-  /** Goes up when blocks are taken back, after which the scrollback must be drawn again. */
-  revision = 0;
+  /** What is still to be printed. The painter takes from its front. */
+  readonly output: Output[] = [];
   /** Absent between turns. */
   activity: Activity | undefined;
   retrying: string | undefined;
@@ -47,8 +50,9 @@ export class Conversation {
   todo: Extract<Display, { kind: "todo" }> | undefined;
   /** What each running sub-agent did last. */
   readonly agents = new Map<string, string>();
+  /** Whether the user has said anything. */
+  isUsed = false;
   readonly uses = new Map<string, number>();
-  private replyStart = 0;
   private turn: { readonly start: number; readonly end?: number } | undefined;
 
   /** The length of the running turn, or of the last one. */
@@ -58,30 +62,30 @@ export class Conversation {
 
   add(block: Block): void {
     if (!this.activity && block.kind === "user") this.foldSteps();
-    this.blocks.push(block);
+    this.output.push(block);
   }
 
   /** Moves the last turn's summary to the scrollback, where it can no longer be opened. */
   foldSteps(): void {
-    if (this.steps.length > 0) this.blocks.push({ kind: "trace", steps: this.steps });
+    if (this.steps.length > 0) this.output.push({ kind: "trace", steps: this.steps });
     this.steps = [];
   }
 
-  replay(entries: readonly Entry[]): void {
-    for (const entry of entries) this.apply(entry, 0);
+  newPage(): void {
+    this.output.push({ kind: "new page" });
   }
 
-  /** Starts again under the banner. A session that is resumed before any other was shown needs no clean screen. */
-  replace(entries: readonly Entry[]): void {
-    if (this.blocks.some(({ kind }) => kind === "user") || !entries.some(({ type }) => type === "user")) {
-      this.blocks = this.blocks.filter(({ kind }) => kind === "banner");
-      this.revision++;
-    }
+  /** Forgets the conversation so far, and shows the end of this one. */
+  replace(entries: readonly Entry[], rows: number): void {
     this.steps = [];
     this.turn = this.todo = undefined;
+    this.isUsed = false;
     this.uses.clear();
     this.agents.clear();
-    this.replay(entries);
+    const start = this.output.length;
+    for (const entry of entries) this.apply(entry, 0);
+    const blocks = this.output.splice(start).filter((one) => one.kind !== "new page" && one.kind !== "void reply");
+    this.output.push({ kind: "history", blocks, rows });
   }
 
   apply(event: AgentEvent, now: number): void {
@@ -98,13 +102,13 @@ export class Conversation {
         this.retrying = undefined;
         return;
       case "user":
+        this.isUsed = true;
         return this.add({ kind: "user", text: event.text });
       case "reasoning_delta":
         this.retrying = undefined;
         this.reasoning += event.text;
         return;
       case "text_delta":
-        if (!this.reply.begun) this.replyStart = this.blocks.length;
         [this.activity, this.retrying, this.reasoning] = ["writing", undefined, ""];
         return this.addPieces(this.reply.push(event.text));
       case "retry":
@@ -137,7 +141,7 @@ export class Conversation {
   }
 
   private addPieces(pieces: readonly Piece[]): void {
-    for (const piece of pieces) this.blocks.push({ kind: "reply", ...piece });
+    for (const piece of pieces) this.output.push({ kind: "reply", ...piece });
   }
 
   private closeReply(): void {
@@ -146,10 +150,8 @@ export class Conversation {
   }
 
   private voidReply(): void {
-    const start = this.reply.begun ? this.replyStart : this.blocks.length;
-    const kept = this.blocks.filter(({ kind }, at) => at < start || kind !== "reply");
-    if (kept.length < this.blocks.length) this.revision++;
-    [this.blocks, this.reply, this.reasoning] = [kept, new Reply(), ""];
+    if (!this.reply.open().opens) this.output.push({ kind: "void reply" });
+    [this.reply, this.reasoning] = [new Reply(), ""];
   }
 
   private finishReply(entry: EntryOf<"assistant">): void {

@@ -1,0 +1,37 @@
+import type { CliRenderer, OptimizedBuffer } from "@opentui/core";
+
+/**
+ * The private members of the renderer that we depend on. Its public ways to follow a resize erase finished rows, or the
+ * whole scrollback. The terminal tests fail if an upgrade changes any of these.
+ */
+interface Internals {
+  _terminalWidth: number;
+  forceFullRepaintRequested: boolean;
+  readonly sigwinchHandler: () => void;
+  resetSplitScrollback(row: number): void;
+  clearPendingSplitFooterTransition(): void;
+  enqueueRenderedScrollbackCommit(commit: { readonly snapshot: OptimizedBuffer }): void;
+}
+
+const internalsOf = (renderer: CliRenderer): Internals => renderer as unknown as Internals;
+
+export function ignoreResizes(renderer: CliRenderer): void {
+  process.off("SIGWINCH", internalsOf(renderer).sigwinchHandler);
+}
+
+/** Makes the renderer go on at `row` of a terminal of this size, with a footer of one row, and erase nothing. */
+export function restartAt(renderer: CliRenderer, row: number, columns: number, rows: number): void {
+  const internals = internalsOf(renderer);
+  renderer.footerHeight = 1;
+  // It erases rows above the footer when it sees the width shrink, or a change of height still waiting.
+  internals.clearPendingSplitFooterTransition();
+  internals._terminalWidth = 0;
+  renderer.resize(columns, rows);
+  internals.resetSplitScrollback(row);
+  internals.forceFullRepaintRequested = true;
+}
+
+/** Adds cells to the scrollback, and takes over their buffer. A scrollback surface would lay out and paint them twice. */
+export function commit(renderer: CliRenderer, snapshot: OptimizedBuffer): void {
+  internalsOf(renderer).enqueueRenderedScrollbackCommit({ snapshot });
+}
