@@ -1,17 +1,20 @@
 import { Effect } from "effect";
+import { SYSTEM_PROMPT } from "../agent/system-prompt";
 import { formatDollars } from "../domain/bill";
 import { isStandIn } from "../domain/compaction";
 import type { Display } from "../domain/display";
 import type { Message } from "../domain/entries/messages";
 import { estimateTokens, formatTokens, messageTokens, prefixTokens } from "../domain/tokens";
-import type { Transcript } from "../domain/transcript";
+import { Transcript } from "../domain/transcript";
 import { Config } from "../services/config/config";
+import { sizeOf } from "../services/context/budget";
 import { describe } from "../services/context/compact";
 import { Context } from "../services/context/context";
 import { bestCut, type Weighing } from "../services/context/price-rule";
 import { breakerIsOpen } from "../services/context/summary";
 import { Provider } from "../services/provider/provider";
 import { Session } from "../services/session/session";
+import { ToolRegistry } from "../services/tool-registry/tool-registry";
 import { defineCommand, says } from "./command";
 
 export const compact = defineCommand({
@@ -36,16 +39,17 @@ export const context = defineCommand({
     const session = yield* Session;
     const model = (yield* Provider).model();
     const summaries = (yield* Config).settings.context.summary;
-    const service = yield* Context;
-    const [size, budget, transcript] = [service.size(), service.budget(), session.transcript()];
+    const transcript = session.transcript().prefix ? session.transcript() : yield* firstRequest;
+    const [size, budget] = [sizeOf(transcript), (yield* Context).budget()];
     const shares = categories(transcript, size);
     const cut = bestCut(transcript, model, budget, Date.now(), summaries);
     const compactions = session.entries().filter(({ type }) => type === "compaction").length;
     const breakerOpen = breakerIsOpen(session.entries());
     const counted = transcript.measured && !transcript.measured.stale;
 
-    const fields: [string, string][] = [
+    const fields: (readonly [string, string])[] = [
       ["Next request", `${formatTokens(size)} tokens, ${counted ? "from the server's last count" : "estimated"}`],
+      ...(session.transcript().prefix ? [] : [["Still to come", "your message, instructions and notes"] as const]),
       ["Window", `${formatTokens(budget.window)}${model.windowAssumed ? " (assumed)" : ""}`],
       ["Compacts at", `${formatTokens(budget.limit)}; ${compactions} so far`],
       ["Summaries", !summaries ? "off" : breakerOpen ? "stopped after three failures; /compact tries again" : "on"],
@@ -65,6 +69,12 @@ export const context = defineCommand({
     const data = { size, window: budget.window, limit: budget.limit, shares, compactions, breakerOpen, cut };
     return { panel: { title: `Context of ${model.model}`, blocks }, data };
   }),
+});
+
+/** How a conversation would start now. Nothing is recorded, since the tools may still change. */
+const firstRequest = Effect.gen(function* () {
+  const tools = yield* (yield* ToolRegistry).declare;
+  return Transcript.of([{ type: "prefix", system: SYSTEM_PROMPT, tools, seq: 0, time: 0 }]);
 });
 
 /** Our guesses, scaled to add up to `size`. */

@@ -10,9 +10,12 @@ export class ToolError extends Data.TaggedError("ToolError")<{
   readonly output?: string;
 }> {}
 
-/** A request failed for good, retries included. `overflow` means that a shorter history could succeed. */
+/**
+ * A request failed for good, retries included. After `overflow` a shorter history could succeed, and after `signature`
+ * one without signed reasoning.
+ */
 export class ProviderError extends Data.TaggedError("ProviderError")<{
-  readonly kind: "overflow" | "failed";
+  readonly kind: "overflow" | "signature" | "failed";
   readonly message: string;
 }> {}
 

@@ -32,6 +32,8 @@ export interface Endpoint {
   readonly maxOutput?: number;
   readonly images?: boolean;
   readonly prices?: Prices;
+  /** What `provider_stall_ms` is multiplied by. */
+  readonly patience?: number;
 }
 
 /** An endpoint with what is known of its model filled in. */

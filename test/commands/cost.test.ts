@@ -58,6 +58,14 @@ test("/cost and /context explain a session, and the project's sum counts a fork'
   });
 });
 
+test("/context shows the system prompt and the tools before the first message", async () => {
+  await using world = await startWorld({ script: ["Hi."] });
+  const { size, shares } = (await world.run(["--output", "json", "/context"])).result.data;
+  expect(shares.map(({ label }: any) => label)).toEqual(["System prompt", "Tool definitions"]);
+  await world.run("Hello");
+  expect(size / world.requests[0]!.inputTokens).toBeWithin(0.9, 1.4);
+});
+
 test("a miss is put down to a switch, a rewind or a pause", () => {
   const request = (minute: number, model = "a", cacheRead = 0) => {
     const counts = { input: 10_000 - cacheRead, cacheRead, cacheWrite: 0, cacheWriteHour: 0 };

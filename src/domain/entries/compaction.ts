@@ -3,8 +3,8 @@ import { entry } from "./base";
 
 /** The model sees less from here on. It holds every text that it puts in, so that any release rebuilds the same history. */
 export const CompactionEntry = entry("compaction", {
-  /** `window`: the next request would not fit. `overflow`: the server said so. */
-  trigger: Schema.Literals(["window", "overflow", "price", "manual"]),
+  /** `window`: the next request would not fit. `overflow`: the server said so. `signature`: it refused signed reasoning. */
+  trigger: Schema.Literals(["window", "overflow", "signature", "price", "manual"]),
   step: Schema.Literals(["hide", "digest", "summary"]),
   /** Messages before this position are old. */
   keepFrom: Schema.Int,

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import { compacted, countOld } from "../../domain/compaction";
 import type { CompactionEntry } from "../../domain/entries/compaction";
-import type { Message } from "../../domain/entries/messages";
+import type { Message, Part } from "../../domain/entries/messages";
 import { headAndTail } from "../../domain/head-and-tail";
 import { formatTokens, sumTokens } from "../../domain/tokens";
 import { liveEntries, type Transcript } from "../../domain/transcript";
@@ -84,6 +84,8 @@ export const runCompaction = Effect.fnUntraced(function* (setting: Setting, orde
 function choosePlan(transcript: Transcript, budget: Budget, { trigger, fold }: Order): Plan | undefined {
   const { messages, estimate } = transcript;
   const now = sumTokens(messages);
+  // No signature outlives a compaction, so one that cuts nothing is enough.
+  if (trigger === "signature") return messages.some(hasSignedReasoning) ? planHiding(messages, 0) : undefined;
   const fixed = estimate - now;
   // Plans count in our own guesses. An overflow shows that these were low, by an amount that we do not know.
   const limit = Math.min(budget.limit / densityOf(transcript), trigger === "overflow" ? estimate * 0.75 : Infinity);
@@ -104,12 +106,11 @@ function choosePlan(transcript: Transcript, budget: Budget, { trigger, fold }: O
     const replies = sumTokens(messages.slice(countOld(messages, keepFrom)).filter(({ type }) => type === "assistant"));
     plan = squeeze(messages, replies > space / 2 ? planFolding(messages, endOf(messages)) : plan, space);
   }
-  const signed = trigger === "manual" && messages.some(hasSignedReasoning);
-  return signed || now - plan.tokens >= LEAST_GAIN ? plan : undefined;
+  return now - plan.tokens >= LEAST_GAIN ? plan : undefined;
 }
 
 function hasSignedReasoning(message: Message): boolean {
-  const signed = (part: { type: string; replay?: object }): boolean =>
+  const signed = (part: Part): boolean =>
     part.type === "reasoning" && Object.keys(part.replay ?? {}).some((key) => key !== "field");
   return message.type === "assistant" && message.parts.some(signed);
 }
@@ -159,6 +160,7 @@ function pointerTo(message: Message, kept: number | "nothing", { lines }: Archiv
 const STEPS = { hide: "hid tool output", digest: "made a digest", summary: "made a summary" };
 
 export function describe({ trigger, step, before, after, failure }: CompactionEntry): string {
+  if (trigger === "signature") return "The server refused the signatures of earlier reasoning, so they are left out.";
   const why = trigger === "price" ? " to lower the cost" : trigger === "manual" ? "" : " to fit the window";
   const done = `Compacted${why}: ${STEPS[step]}, ${formatTokens(before)} to ${formatTokens(after)} tokens.`;
   return failure ? `${done} The summary failed. ${failure}` : done;

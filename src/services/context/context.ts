@@ -94,14 +94,15 @@ const make = Effect.gen(function* () {
   });
 
   const ask = Effect.gen(function* () {
-    for (let overflows = 1; ; overflows++) {
+    for (let overflows = 0; ;) {
       yield* prepare;
       const { prefix: { system, tools } = { system: "", tools: [] }, messages } = session.transcript();
       const request = { system, tools, messages, cause: "answer", tokens: size(), window: budget().window } as const;
       const result = yield* Effect.result(provider.complete(request));
       if (result._tag === "Success") return yield* session.append(result.success);
+      if (result.failure.kind === "signature" && (yield* compact({ trigger: "signature" }))) continue;
       if (result.failure.kind !== "overflow") return yield* result.failure;
-      if (overflows === MAX_OVERFLOWS || !(yield* recover(result.failure))) {
+      if (++overflows === MAX_OVERFLOWS || !(yield* recover(result.failure))) {
         return yield* tooLarge(result.failure.message.replace(/\.$/, ""), budget());
       }
     }

@@ -17,6 +17,11 @@ export function settleArguments(streamed: string): Pick<ToolCall, "arguments" | 
   }
 }
 
+/** Some servers send the object itself in place of its text. */
+export function argumentsText(sent: unknown): string {
+  return typeof sent === "string" ? sent : sent === undefined || sent === null ? "" : JSON.stringify(sent);
+}
+
 function invalid(why: string): Pick<ToolCall, "arguments" | "problem"> {
   const message = `The arguments ${why}, so the call did not run. Send it again with one JSON object.`;
   return { arguments: "{}", problem: { code: "INVALID_ARGUMENTS", message } };

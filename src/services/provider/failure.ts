@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../domain/errors";
 
 /** How often each kind of failure is tried again. A broken or empty reply is paid for, so it gets few tries. */
-const RETRIES = { busy: 6, unreachable: 6, broken: 3, empty: 2, overflow: 0, fatal: 0 } as const;
+export const RETRIES = { busy: 6, unreachable: 6, broken: 3, empty: 2, overflow: 0, signature: 0, fatal: 0 } as const;
 /** An address that has never answered is more likely wrong than down. */
 const RETRIES_NEVER_REACHED = 2;
 const FIRST_WAIT_MS = 500;
@@ -57,9 +57,11 @@ export function classify(cause: unknown, now: number, responded = true): Failure
   const fatal = (advice?: string): Failure => new Failure("fatal", text, { advice });
 
   if (status === 413 || (OVERFLOW.test(whole) && !RATE_LIMIT.test(whole))) return new Failure("overflow", text);
-  if (status === 402 || SPENT.test(whole)) return fatal("Add credit, or choose another provider.");
+  // Gemini words a limit per minute like a spent quota, and gives the wait only in its text.
+  const seconds = /PerDay/.test(whole) ? undefined : /(?:retry|try again) in ([\d.]+) ?s/i.exec(whole)?.[1];
+  if (status === 402 || (SPENT.test(whole) && !seconds)) return fatal("Add credit, or choose another provider.");
   if (status === 401 || status === 403) return fatal("Check the API key and what it may use.");
-  if (BAD_SIGNATURE.test(whole)) return fatal("Run /compact, which drops the stored reasoning.");
+  if (BAD_SIGNATURE.test(whole)) return new Failure("signature", text);
   if (/function tools with reasoning_effort/i.test(whole)) return fatal("Set protocol: openai-responses.");
   if (status === 404 || status === 405) return fatal("Check base_url, protocol and the model's name.");
   if (status && status < 400)
@@ -68,7 +70,7 @@ export function classify(cause: unknown, now: number, responded = true): Failure
   const passing = status ? status >= 500 || [408, 409, 429].includes(status) : !REJECTED.test(whole);
   const told = headers?.get("x-should-retry");
   if (told ? told !== "true" : !passing) return fatal();
-  const retryAfterMs = headers && retryAfter(headers, now);
+  const retryAfterMs = retryAfter(headers, seconds, now);
   if (retryAfterMs !== undefined && retryAfterMs > LONGEST_WAIT_MS) {
     return fatal(`It asks for a wait of ${Math.round(retryAfterMs / 60_000)} minutes. Try again then.`);
   }
@@ -88,10 +90,10 @@ function statusIn(error: unknown): number | undefined {
   return typeof code === "number" && code >= 400 && code < 600 ? code : undefined;
 }
 
-function retryAfter(headers: Headers, now: number): number | undefined {
-  const value = headers.get("retry-after") ?? "";
+function retryAfter(headers: Headers | undefined, secondsInText: string | undefined, now: number): number | undefined {
+  const value = headers?.get("retry-after") ?? secondsInText ?? "";
   const readings = [
-    Number.parseFloat(headers.get("retry-after-ms") ?? ""),
+    Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
     /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - now,
   ];
   const wait = readings.find(Number.isFinite);

@@ -9,10 +9,11 @@ interface Facts extends Pick<Model, "prices" | "reasoning" | "offPeak" | "surcha
 
 const FACTS = new Map(Object.entries(data.models as Record<string, Facts>));
 const ASSUMED_WINDOW = 128_000;
+const DEEPSEEK_HOST = "api.deepseek.com";
 
 /** Fills in what the configuration leaves open. */
 export function describeModel(endpoint: Endpoint): Model {
-  const facts = factsOf(endpoint.model);
+  const facts = factsOf(servedBy(endpoint));
   const window = endpoint.contextWindow ?? facts?.window;
   return {
     ...endpoint,
@@ -25,6 +26,12 @@ export function describeModel(endpoint: Endpoint): Model {
     reasoning: facts?.reasoning,
     ...(!endpoint.prices && { prices: facts?.prices, offPeak: facts?.offPeak, surcharge: facts?.surcharge }),
   };
+}
+
+/** DeepSeek answers to Claude's names with its own models, at their prices. */
+function servedBy(endpoint: Endpoint): string {
+  if (hostOf(endpoint) !== DEEPSEEK_HOST || !endpoint.model.startsWith("claude")) return endpoint.model;
+  return endpoint.model.startsWith("claude-opus") ? "deepseek-v4-pro" : "deepseek-flash";
 }
 
 /** Relays write `anthropic/claude-opus-4.5`, and vendors add a date. */
@@ -43,7 +50,7 @@ function isOpenAi(endpoint: Endpoint): boolean {
 
 /** DeepSeek's rules follow its models through relays. */
 export function isDeepSeek({ model, baseUrl }: Endpoint): boolean {
-  return /deepseek/i.test(model) || baseUrl.startsWith("https://api.deepseek.com");
+  return /deepseek/i.test(model) || baseUrl.startsWith(`https://${DEEPSEEK_HOST}`);
 }
 
 /** What the user asked of reasoning. Both are absent when it is left to the vendor. */

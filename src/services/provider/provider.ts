@@ -41,7 +41,8 @@ const make = Effect.fnUntraced(function* (choice: ModelChoice | undefined) {
     if (recorded?.provider !== model.provider || recorded.model !== model.model || recorded.effort !== model.effort) {
       yield* session.append({ type: "model", provider: model.provider, model: model.model, effort: model.effort });
     }
-    return { model, complete: requestsTo(model, session, config.settings.provider_stall_ms) };
+    const stallMs = Math.min(config.settings.provider_stall_ms * (model.patience ?? 1), 2 ** 31 - 1);
+    return { model, complete: requestsTo(model, session, stallMs) };
   });
 
   function mentionAssumedWindow({ provider, model, windowAssumed }: Model): void {

@@ -41,8 +41,8 @@ export class Reply {
     return call;
   }
 
-  write(part: OpenText, text: string | null | undefined): void {
-    if (!text) return;
+  write(part: OpenText, text: unknown): void {
+    if (!text || typeof text !== "string") return;
     part.text += text;
     this.show(part.type, text);
   }
@@ -57,9 +57,14 @@ export class Reply {
     return this.parts.flatMap((part): Part[] => {
       if (part.type !== "call") return part.text || part.replay ? [part] : [];
       if (this.stop === "refusal") return [];
-      const id = /^[\w-]{1,40}$/.test(part.id) && !usedIds.has(part.id) ? part.id : newCallId();
+      // A field of another type than its protocol promises would make a log line that no resume can read.
+      const [given, name] = [part.id, part.name].map((field) => (typeof field === "string" ? field : "")) as [
+        string,
+        string,
+      ];
+      const id = /^[\w-]{1,40}$/.test(given) && !usedIds.has(given) ? given : newCallId();
       usedIds.add(id);
-      return [{ ...part, id, ...(this.stop === "length" ? CUT_OFF : settleArguments(part.arguments)) }];
+      return [{ ...part, id, name, ...(this.stop === "length" ? CUT_OFF : settleArguments(part.arguments)) }];
     });
   }
 }

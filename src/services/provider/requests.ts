@@ -7,9 +7,10 @@ import { ProviderError } from "../../domain/errors";
 import { answerText, callsOf } from "../../domain/message-text";
 import type { Model } from "../../domain/model";
 import { estimateTokens, prefixTokens, sumTokens } from "../../domain/tokens";
+import { collectNowAndThen } from "../../host/garbage";
 import { rootOf, type SessionLog } from "../session/session";
 import { Body } from "./body";
-import { Failure, retryWait } from "./failure";
+import { Failure, RETRIES, retryWait } from "./failure";
 import { costOf } from "./pricing";
 import { Reply } from "./reply";
 import { streamReply } from "./stream-reply";
@@ -71,6 +72,7 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
 
     for (let attempt = 1; ; attempt++) {
       const time = yield* Clock.currentTimeMillis;
+      collectNowAndThen();
       const reply = new Reply((type, text) => shown && session.signal({ type: `${type}_delta`, text }));
       const billed = Effect.suspend(() => bill(reply, cause, tokens, time));
       let failure = yield* Effect.promise((signal) => streamReply(line, body, reply, { stallMs, signal })).pipe(
@@ -119,7 +121,10 @@ function callIds(session: SessionLog): Set<string> {
 
 function giveUp(model: Model, { kind, details }: Failure, reason: string, attempts: number): ProviderError {
   const tries = attempts > 1 ? ` after ${attempts} attempts` : "";
-  const advice = details.advice ?? (kind === "fatal" || kind === "overflow" ? "" : "Try again later.");
+  const advice = details.advice ?? (RETRIES[kind] > 0 ? "Try again later." : "");
   const message = `${model.provider} (${model.model}) failed${tries}. ${reason.replace(/[.。]$/, "")}. ${advice}`;
-  return new ProviderError({ kind: kind === "overflow" ? "overflow" : "failed", message: message.trim() });
+  return new ProviderError({
+    kind: kind === "overflow" || kind === "signature" ? kind : "failed",
+    message: message.trim(),
+  });
 }

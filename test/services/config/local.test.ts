@@ -49,6 +49,15 @@ describe.concurrent("--local with a running server", () => {
     expect(JSON.stringify(world.requests[0]!.headers)).not.toContain("sk-not-for-local");
   });
 
+  test("waits for a local model longer than for any other", async () => {
+    const script = [{ text: "Slow.", eventIntervalMs: 250 }];
+    await using world = await startWorld({ config: { provider_stall_ms: 200 }, pages: LLAMA_CPP, script });
+    expect(await world.run(["--local", "Hi"], { env: portOf(world) })).toMatchObject({
+      exitCode: 0,
+      stdout: "Slow.\n",
+    });
+  });
+
   test("names the models on offer when --model is not one of them", async () => {
     await using world = await startWorld({ config: false, pages: SERVERS.Ollama });
     const run = await world.run(["--local", "--model", "big:cloud", "Hi"], { env: portOf(world) });

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { statedWindow } from "../../../src/services/context/budget";
 import { classify } from "../../../src/services/provider/failure";
-import { openLine } from "./line";
+import { openLine, read } from "./line";
 
 test.each([
   [{ "retry-after": "2" }, 2000],
@@ -17,7 +17,7 @@ test.each([
   [{ error: { status: 429, message: "Slow down" }, headers: { "retry-after": "7200" } }, /Slow down.*120 minutes/],
   [{ error: { status: 429, code: "insufficient_quota", message: "Quota spent" } }, /Quota spent.*Add credit/],
   [{ error: { status: 402, message: "Insufficient Balance" } }, /Insufficient Balance/],
-  [{ error: { status: 429, message: "signature is bound to a different conversation" } }, /\/compact/],
+  [{ error: { status: 429, message: "signature is bound to a different conversation" } }, /HTTP 429: signature/],
   [{ error: { status: 400, message: "Function tools with reasoning_effort are not supported" } }, /openai-responses/],
   [{ error: { status: 422, message: "Bad \x1b[2Jparameter" } }, /HTTP 422: Bad parameter\.$/],
   [{ error: { status: 500 }, headers: { "x-should-retry": "false" } }, /HTTP 500/],
@@ -32,6 +32,28 @@ test.each([
   await using line = await openLine({ script: [reply] });
   expect((await line.fails("go")).message).toMatch(message);
   expect(line.waits).toEqual([]);
+});
+
+test.each([
+  ["GenerateRequestsPerMinute", { kind: "busy", details: { retryAfterMs: 23_500 } }],
+  ["GenerateRequestsPerDay", { kind: "fatal" }],
+])("Gemini's quota %s is %j", (quotaId, expected) => {
+  const message = "You exceeded your current quota, please check your plan. Please retry in 23.5s.";
+  expect(classify({ status: 429, error: [{ error: { message, details: [{ quotaId }] } }] }, 0)).toMatchObject(expected);
+});
+
+test.each([
+  ["anthropic", "Invalid `signature` in `thinking` block", "signed."],
+  ["openai-responses", "The encrypted content could not be verified", "encrypted."],
+] as const)("%s: refused signatures are left out, once, and nothing else is", async (protocol, message, mark) => {
+  const refusal = { error: { status: 400, message } };
+  const script = [{ reasoning: "Hmm.", toolCalls: [read()] }, refusal, "Done.", refusal];
+  await using line = await openLine({ endpoint: { protocol }, script, breaksPrefix: true });
+  await line.step("go", "a long result ".repeat(200));
+  expect((await line.step()).parts).toMatchObject([{ text: "Done." }]);
+  expect(line.requests.map(({ body }) => JSON.stringify(body).includes(mark))).toEqual([false, true, false]);
+  expect(line.requests[2].results).toEqual(line.requests[1].results);
+  expect((await line.fails("again")).message).toContain(message);
 });
 
 test("a busy server gets six retries with growing waits, and no bill", async () => {

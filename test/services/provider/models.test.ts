@@ -23,7 +23,8 @@ test.each([
   ["2027-01-04T09:59:59Z", 1.32],
   ["2027-01-04T10:00:00Z", 0.66],
   ["2027-01-02T02:00:00Z", 0.66],
-  ["2027-10-01T02:00:00Z", 0.66],
+  ["2027-10-07T02:00:00Z", 0.66],
+  ["2027-10-08T02:00:00Z", 1.32],
 ])("DeepSeek's input at %s costs %d", (time, price) => {
   expect(costOf(model("deepseek-v4-pro"), MILLION, Date.parse(time))).toBeCloseTo(price, 9);
 });
@@ -33,6 +34,20 @@ test("long inputs cost more, configured prices are taken as they are, and unknow
   expect(costOf(model("claude-haiku-5-5"), MILLION, 0)).toBeCloseTo(0.5, 9);
   expect(costOf(model("deepseek-flash", { prices: { input: 7, output: 1 } }), MILLION, 0)).toBe(7);
   expect(costOf(model("constructor"), MILLION, 0)).toBeUndefined();
+});
+
+test("Claude's names at DeepSeek's address have DeepSeek's prices", () => {
+  const at = (id: string) => model(id, { baseUrl: "https://api.deepseek.com/anthropic" }).prices?.input;
+  expect([at("claude-opus-5-6"), at("claude-sonnet-5-6")]).toEqual([1.32, 0.3]);
+});
+
+test.each([
+  ["gpt-4.1", undefined],
+  ["gpt-6.2-sol", ["reasoning.encrypted_content"]],
+])("%s is asked to include %j", async (id, include) => {
+  const wire = await loadWire(model(id, { protocol: "openai-responses" }));
+  const { fields } = wire.encode({ system: "", tools: [], messages: [], room: 1e5, cacheKey: "k" });
+  expect((fields as any).include).toEqual(include);
 });
 
 test.each(["anthropic/claude-opus-4.5", "claude-opus-4-5-20251101", "Claude-Opus-4-5"])("%s is known", (id) => {

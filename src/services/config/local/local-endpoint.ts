@@ -11,6 +11,9 @@ import { findLocalModels, type LocalModel, type ServerName } from "./servers";
 /** Below this, a few files fill the window. */
 const SMALL_WINDOW = 16_000;
 
+/** A CPU reads some tens of tokens a second, and the server is silent until it has read the whole prompt. */
+const PATIENCE = 12;
+
 const TO_WIDEN: Record<ServerName, string> = {
   Ollama: "start Ollama with OLLAMA_CONTEXT_LENGTH=32768",
   "llama.cpp": "start llama-server with --ctx-size 32768",
@@ -43,6 +46,7 @@ export const localEndpoint = Effect.fnUntraced(function* (
     contextWindow,
     images,
     prices: { input: 0, output: 0 },
+    patience: PATIENCE,
   };
 });
 

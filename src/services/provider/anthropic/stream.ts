@@ -6,16 +6,17 @@ import type {
   Usage,
 } from "@anthropic-ai/sdk/resources/messages";
 import { NO_USAGE } from "../../../domain/bill";
+import { argumentsText } from "../call-arguments";
 import { classify, Failure } from "../failure";
 import { count, type OpenCall, type OpenText, type Reply } from "../reply";
 
 type StreamEvent = RawMessageStreamEvent | { readonly type: "error"; readonly error: unknown };
 
-const STOPS: Readonly<Record<string, Reply["stop"]>> = {
-  max_tokens: "length",
-  pause_turn: "pause",
-  refusal: "refusal",
-};
+const STOPS = new Map<string, Reply["stop"]>([
+  ["max_tokens", "length"],
+  ["pause_turn", "pause"],
+  ["refusal", "refusal"],
+]);
 
 export function anthropicReader(reply: Reply): (event: StreamEvent) => void {
   const blocks = new Map<number, OpenText | OpenCall | undefined>();
@@ -39,7 +40,8 @@ export function anthropicReader(reply: Reply): (event: StreamEvent) => void {
   }
 
   function extend(part: OpenText | OpenCall, delta: RawContentBlockDelta): void {
-    if (part.type === "call") part.arguments += delta.type === "input_json_delta" ? (delta.partial_json ?? "") : "";
+    if (part.type === "call")
+      part.arguments += delta.type === "input_json_delta" ? argumentsText(delta.partial_json) : "";
     else if (delta.type === "text_delta") reply.write(part, delta.text);
     else if (delta.type === "thinking_delta") reply.write(part, delta.thinking);
     else if (delta.type === "signature_delta") part.replay = { signature: delta.signature };
@@ -67,8 +69,8 @@ export function anthropicReader(reply: Reply): (event: StreamEvent) => void {
   function finish(): void {
     if (reason === "model_context_window_exceeded") throw new Failure("overflow", "The reply outgrew the window");
     if (reason === "schema_enforcement_failed") throw new Failure("broken", "The server discarded a malformed reply");
-    for (const [call, input] of presets) call.arguments ||= JSON.stringify(input ?? {});
-    reply.stop = STOPS[reason] ?? "end";
+    for (const [call, input] of presets) call.arguments ||= argumentsText(input);
+    reply.stop = STOPS.get(reason) ?? "end";
   }
 
   return (event) => {

@@ -1,4 +1,5 @@
 import type { Usage } from "../../../domain/entries/requests";
+import { argumentsText } from "../call-arguments";
 import { Failure } from "../failure";
 import { count, type OpenCall, type OpenText, type Reply, splitUsage } from "../reply";
 import { thinkTagSplitter } from "./think-tag";
@@ -76,7 +77,7 @@ function callJoiner(reply: Reply): (piece: CallDelta) => void {
   const calls: { readonly index: CallDelta["index"]; readonly call: OpenCall }[] = [];
   return ({ index, id, function: target, extra_content }) => {
     const name = target?.name;
-    const args = target?.arguments instanceof Object ? JSON.stringify(target.arguments) : (target?.arguments ?? "");
+    const args = argumentsText(target?.arguments);
     const peers = calls.filter((known) => typeof index !== "number" || known.index === index);
     let call = (peers.findLast((known) => id && known.call.id === id) ?? peers.at(-1))?.call;
     const differs = (id && call?.id && id !== call.id) || (name && call?.name && name !== call.name);

@@ -12,7 +12,8 @@ export function responsesEncoder(model: Model): Wire["encode"] {
       model: model.model,
       stream: true,
       store: false,
-      include: ["reasoning.encrypted_content"],
+      // A model that does not reason refuses this, and one that we do not know sends it unasked.
+      include: reasoning && ["reasoning.encrypted_content"],
       prompt_cache_key: cacheKey.slice(-64),
       max_output_tokens: model.maxOutput && Math.max(16, Math.min(model.maxOutput, room)),
       reasoning,

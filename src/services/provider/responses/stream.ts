@@ -1,4 +1,5 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
+import { argumentsText } from "../call-arguments";
 import { classify, Failure } from "../failure";
 import { count, type OpenCall, type OpenText, type Reply, splitUsage } from "../reply";
 
@@ -18,7 +19,10 @@ export function responsesReader(reply: Reply): (event: ResponseStreamEvent) => v
     if (item.type === "function_call") {
       const key = `${item.id} ${item.call_id}`;
       if (!calls.has(key)) calls.set(key, reply.openCall(item.call_id, item.name));
-      const call = Object.assign(calls.get(key)!, { arguments: item.arguments ?? "", replay: { id: item.id } });
+      const call = Object.assign(calls.get(key)!, {
+        arguments: argumentsText(item.arguments),
+        replay: { id: item.id },
+      });
       if (done) unfinished.delete(call);
       else unfinished.add(call);
     } else if (item.type === "message") {
