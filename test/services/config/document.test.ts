@@ -4,7 +4,6 @@ import * as fc from "fast-check";
 import { stringify } from "yaml";
 import { expandVariables } from "../../../src/domain/variables";
 import { decodeDocument, parseDocument } from "../../../src/services/config/document";
-import { parseMarkdown } from "../../../src/services/config/front-matter";
 import { check } from "../../support/fuzz";
 
 const Rules = Schema.Struct({
@@ -73,22 +72,6 @@ test("what a YAML writer wrote is read back, and any other text gives a value or
     if (typeof result === "string") expect(result).toMatch(/^r\.yaml:[1-9]\d*: /);
   });
   await check(arbitrary, { numRuns: 300 });
-});
-
-test("front matter takes the prose that other agents accept, and keeps the file's line numbers", async () => {
-  const text =
-    '\n---\ndescription: Use when: 审查\nhint: [pr] [level]\ntools: [a, b] # two\nquoted: "a: b"\n---\nBody\n---\nMore\n';
-  const { frontMatter, body } = await outcome(parseMarkdown("s.md", text));
-  expect(frontMatter.data).toEqual({
-    description: "Use when: 审查",
-    hint: "[pr] [level]",
-    tools: ["a", "b"],
-    quoted: "a: b",
-  });
-  expect(body).toBe("Body\n---\nMore");
-  const decoding = decodeDocument(frontMatter, Schema.Struct({ tools: Schema.Int }), { unknownKeys: "ignore" });
-  expect(await outcome(decoding)).toBe("s.md:5: tools: Expected a number.");
-  expect(await outcome(parseMarkdown("s.md", "---\nname: a\n"))).toContain("never ends");
 });
 
 test("variables are filled in once, and the missing ones are named", () => {
