@@ -3,6 +3,8 @@ import { isMapping } from "./document";
 
 export const Text = Schema.NonEmptyString;
 export const Texts = Schema.Array(Text);
+/** Text, which YAML may have read as a number or a boolean. */
+export const Scalar = Schema.Union([Schema.String, Schema.Finite, Schema.Boolean]);
 export const Count = Schema.Int.check(Schema.isGreaterThan(0));
 /** A timer set beyond 32 bits fires at once. */
 export const Milliseconds = Count.check(Schema.isLessThan(2 ** 31));

@@ -1,3 +1,4 @@
+import { Result } from "effect";
 import { fieldReader, fieldText, type HookEvent } from "./hook-event";
 
 export interface Test {
@@ -24,7 +25,11 @@ function matcher({ field, match, value }: Test): (text: string) => boolean {
   const pattern = String(value);
   if (match === "exact") return (text) => text === pattern;
   if (match === "regex") {
-    const regex = new RegExp(pattern);
+    // Only the Unicode dialect knows `\p{…}`, and only the older one takes a needless backslash, as in `\-`.
+    const regex = Result.getOrElse(
+      Result.try(() => new RegExp(pattern, "u")),
+      () => new RegExp(pattern),
+    );
     return (text) => regex.test(text);
   }
   // Only in a path does `*` stop at a slash.

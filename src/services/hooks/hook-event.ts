@@ -1,3 +1,5 @@
+import { valueAt } from "../config/document";
+
 const EVERY = ["event", "projectRoot", "timestamp", "session.id", "agent.id", "agent.kind", "agent.role"];
 const TURN = [...EVERY, "turn.id", "turn.mode", "turn.task"];
 const MESSAGE = [...TURN, "message.role", "message.content"];
@@ -36,14 +38,7 @@ export function fieldProblem(event: HookEventName, field: string): string | unde
 
 export function fieldReader(field: string): (event: HookEvent) => unknown {
   const keys = field.split(".");
-  return (event) => {
-    let value: unknown = event;
-    for (const key of keys) {
-      if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
-      value = (value as Record<string, unknown>)[key];
-    }
-    return value;
-  };
+  return (event) => valueAt(event, keys);
 }
 
 /** A value as conditions compare it and templates show it. */

@@ -1,15 +1,14 @@
 import { Effect, Schema } from "effect";
 import { messageOf, type UserError } from "../../domain/errors";
 import { expandVariables } from "../../domain/variables";
-import { decodeDocument, isMapping, type KeyPath, readDocument, refuseAt } from "../config/document";
-import { Text } from "../config/setting-types";
+import { decodeDocument, type KeyPath, readDocument, refuseAt } from "../config/document";
+import { Scalar, Text } from "../config/setting-types";
 import { compileTest, type Condition, type Test } from "./condition";
 import type { Action, Hook, HttpAction } from "./hook";
 import { fieldProblem, FIELDS, type HookEventName } from "./hook-event";
-import { fieldsIn } from "./template";
+import { fieldsIn, mapTexts } from "./template";
 
 const optional = Schema.optionalKey;
-const Scalar = Schema.Union([Schema.String, Schema.Finite, Schema.Boolean]);
 const Tests = Schema.NonEmptyArray(
   Schema.Struct({
     field: Text,
@@ -164,19 +163,14 @@ function compileHttp(action: typeof Http.Type): HttpAction {
     }
     return [name.toLowerCase(), expand(String(value), "headers", name)];
   });
-  return { type: "http", url, method, headers: Object.fromEntries(headers), body: expandBody(structured(action.body)) };
+  const body = mapTexts(structured(action.body), (text) => expand(text, "body"));
+  return { type: "http", url, method, headers: Object.fromEntries(headers), body };
 }
 
 function expand(template: string, ...keys: string[]): string {
   const { text, missing } = expandVariables(template);
   if (missing[0]) throw new Fault(["action", ...keys], `The variable ${missing[0]} is not set. Set it, or remove it.`);
   return text;
-}
-
-function expandBody(body: unknown): unknown {
-  if (typeof body === "string") return expand(body, "body");
-  if (Array.isArray(body)) return body.map(expandBody);
-  return isMapping(body) ? Object.fromEntries(Object.entries(body).map(([key, it]) => [key, expandBody(it)])) : body;
 }
 
 /** A body written as JSON text is filled in as a structure, so that a quote in an event cannot break out of it. */

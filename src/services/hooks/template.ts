@@ -1,11 +1,21 @@
+import { isMapping } from "../config/document";
 import { fieldReader, fieldText, type HookEvent } from "./hook-event";
 
 const PLACEHOLDER = /\{\{\s*([^{}\s]+)\s*\}\}/g;
 
+/** A JSON value with each text in it replaced. Keys stay. */
+export function mapTexts(value: unknown, change: (text: string) => unknown): unknown {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)]));
+}
+
 /** The fields that a template names, in text or anywhere in a JSON value. */
 export function fieldsIn(template: unknown): string[] {
-  if (typeof template === "string") return Array.from(template.matchAll(PLACEHOLDER), ([, field]) => field ?? "");
-  return typeof template === "object" && template !== null ? Object.values(template).flatMap(fieldsIn) : [];
+  const fields: string[] = [];
+  mapTexts(template, (text) => text.matchAll(PLACEHOLDER).forEach(([, field = ""]) => fields.push(field)));
+  return fields;
 }
 
 /** Fills a template in one pass, so that event text is never read as a template itself. */
@@ -29,11 +39,8 @@ export function renderHeader(template: string, event: HookEvent): string {
 
 /** A string that is one placeholder and no more keeps the JSON type of its field. */
 export function renderBody(template: unknown, event: HookEvent): unknown {
-  if (typeof template === "string") {
-    const [first] = template.matchAll(PLACEHOLDER);
-    return first?.[0] === template ? (fieldReader(first[1] ?? "")(event) ?? null) : render(template, event);
-  }
-  if (Array.isArray(template)) return template.map((item) => renderBody(item, event));
-  if (typeof template !== "object" || template === null) return template;
-  return Object.fromEntries(Object.entries(template).map(([key, value]) => [key, renderBody(value, event)]));
+  return mapTexts(template, (text) => {
+    const [first] = text.matchAll(PLACEHOLDER);
+    return first?.[0] === text ? (fieldReader(first[1] ?? "")(event) ?? null) : render(text, event);
+  });
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { call, startWorld, type World, type WorldOptions } from "../../support";
+import { join } from "node:path";
+import { call, startWorld, together, type World, type WorldOptions } from "../../support";
 
 const ALLOW = ["--permission-mode", "allow"];
 const command = (command: string) => ({ type: "command", command });
@@ -261,4 +262,46 @@ test("an invalid file stops start-up with its file, line and cause", async () =>
   const run = await world.run("Go");
   expect(run.exitCode).toBe(2);
   expect(run.stderr).toContain('hooks.yaml:6: hooks[0].action.prompt: turn_end has no field "tool.name"');
+});
+
+test("guards hold for a background agent in a worktree and for a fork, and their notes go to that agent", async () => {
+  const under = (glob: string) => ({ all: [when("tool.arguments.path", "glob", glob)] });
+  await using world = await worldWith(
+    [
+      { event: "pre_tool_use", if: under("kept/**"), action: command(`echo '{"decision":"deny","reason":"Kept."}'`) },
+      { event: "pre_tool_use", if: under("broken/**"), action: command("exit 3") },
+      { event: "post_tool_use", if: under("*.txt"), action: RECORD },
+      { event: "post_tool_use", if: under("*.txt"), action: prompt("Checked {{tool.arguments.path}}") },
+    ],
+    {
+      git: true,
+      files: { ".bettercode/agents/apart.md": "---\ndescription: Works apart\nisolation: worktree\n---\nWork apart." },
+      script: ({ results }) =>
+        results.length > 0
+          ? "Done."
+          : together(
+              call("agent", { role: "apart", task: "Write", background: true }),
+              call("agent", { type: "fork", task: "Write too" }),
+            ),
+      routes: [
+        { when: "Work apart.", script: [together(write("kept/a"), write("broken/a"), write("a.txt")), "Written."] },
+        { when: "You are now a fork", script: [write("kept/b"), "Refused."] },
+      ],
+    },
+  );
+  await world.run([...ALLOW, "Go"]);
+  const last = (text: string) => world.requests.findLast((request) => request.text.includes(text))!;
+  expect(last("Work apart.").results).toEqual([
+    "HOOK_DENIED: Kept.",
+    expect.stringMatching(/^PERMISSION_UNAVAILABLE.*exit code 3/),
+    "Created a.txt",
+  ]);
+  expect(last("You are now a fork").results.at(-1)).toBe("HOOK_DENIED: Kept.");
+  expect(last("Checked a.txt")).toBe(last("Work apart."));
+  const [{ projectRoot, agent, tool }] = lines(world, "events.jsonl");
+  expect(agent).toMatchObject({ kind: "defined", role: "apart" });
+  expect([projectRoot, tool.arguments.path]).toEqual([
+    expect.stringContaining("worktrees"),
+    join(projectRoot, "a.txt"),
+  ]);
 });

@@ -50,6 +50,8 @@ test.each([
   ["path", "glob", "!a", "b", false],
   ["limit", "exact", 10, 10, true],
   ["list", "regex", '^\\["a"', ["a", "b"], true],
+  ["command", "regex", "\\p{Script=Han}", "echo 中", true],
+  ["command", "regex", "rm \\-rf", "rm -rf x", true],
   ["command", "exact", "ls", "ls -l", false],
 ] as const)("%s %s %p on %p is %p", (key, match, value, actual, expected) => {
   const event = { event: "pre_tool_use", tool: { arguments: { [key]: actual } } } as const;
@@ -75,5 +77,40 @@ test("any text survives a URL, a header and a body as itself", async () => {
       expect(renderBody({ a: ["<{{turn.task}}>", "{{turn}}"] }, event)).toEqual({ a: [`<${task}>`, { task }] });
     }),
     { numRuns: 300, examples: [[".."], ["."]] },
+  );
+});
+
+test("a condition agrees with a plain reading of it", async () => {
+  const character = fc.constantFrom(..."ab/. \n-!*?[]{},\\中🙂");
+  const escape = (it: string) => it.replace(/[*?[\]{},\\]/g, "\\$&");
+  /** A piece of a glob, its meaning as a regular expression, and a text that it may match. */
+  const piece = (any: string) =>
+    fc.oneof(
+      character.map((it) => [escape(it), RegExp.escape(it), it]),
+      fc.array(character, { maxLength: 3 }).map((it) => ["*", `${any}*`, it.join("")]),
+      character.map((it) => ["?", any, it]),
+      character.map((it) => ["[a-b中]", "[a-b中]", it]),
+      fc.constantFrom("a", "b.", "c").map((it) => ["{a,b.}", "(?:a|b\\.)", it]),
+    );
+  const cases = fc.constantFrom("path", "command").chain((key) =>
+    fc.record({
+      key: fc.constant(key),
+      pieces: fc.array(piece(key === "path" ? "[^/]" : "[^]"), { minLength: 1, maxLength: 7 }),
+      match: fc.constantFrom("glob", "regex", "exact"),
+      negate: fc.boolean(),
+      tail: fc.constantFrom("", "", "a", "/"),
+    }),
+  );
+  await check(
+    fc.property(cases, ({ key, pieces, match, negate, tail }) => {
+      const [glob, meaning, text] = [0, 1, 2].map((at) => pieces.map((it) => it[at]).join(""));
+      fc.pre(key !== "path" || !glob.includes("**"));
+      const value = { glob, regex: `^${meaning}$`, exact: text }[match];
+      const expected = match === "exact" ? tail === "" : new RegExp(`^${meaning}$`, "u").test(text + tail);
+      const holds = compileTest({ field: `tool.arguments.${key}`, match, value, negate });
+      expect(holds({ event: "pre_tool_use", tool: { arguments: { [key]: text + tail } } })).toBe(expected !== negate);
+      expect(holds({ event: "pre_tool_use", tool: { arguments: {} } })).toBe(false);
+    }),
+    { numRuns: 500 },
   );
 });
