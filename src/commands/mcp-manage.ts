@@ -1,23 +1,18 @@
-import { Effect, Layer, Result, type Scope } from "effect";
-import { Document, parseDocument } from "yaml";
-import { isWithin } from "../domain/access";
-import { messageOf, UserError } from "../domain/errors";
-import { expandVariables } from "../domain/variables";
-import { writeAtomically } from "../host/atomic-write";
-import { realPath } from "../host/paths";
-import { readDocument, valueAt } from "../services/config/document";
+import { Effect, Layer, type Scope } from "effect";
+import { UserError } from "../domain/errors";
+import type { Flags } from "../domain/flags";
 import { Trust } from "../services/config/trust";
 import type { Events } from "../services/frontend/events";
 import type { Prompter } from "../services/frontend/prompter";
-import { Mcp, type ServerFile, serverFiles } from "../services/mcp/mcp";
-import { forgetLogin } from "../services/mcp/oauth";
+import { addServer, removeServer } from "../services/mcp/edit-servers";
+import { Mcp, serverFiles, settle } from "../services/mcp/mcp";
 import { Project } from "../services/project/project";
 import { type CommandResult, says, type Subcommand } from "./command";
-import { overview, serverNamed, settle } from "./mcp";
+import { overview, serverNamed } from "./mcp";
 
 const USAGE = `Usage:
   bettercode mcp add NAME [--scope user|project] [--env KEY=VALUE] -- COMMAND [ARGS]
-  bettercode mcp add NAME URL [--scope user|project] [--header "Name: value"]
+  bettercode mcp add NAME URL [--scope user|project] [--header "Name: value"] [--transport sse]
   bettercode mcp list
   bettercode mcp remove NAME [--scope user|project]
   bettercode mcp login NAME`;
@@ -32,23 +27,7 @@ export const manageMcp: Subcommand<Project | Events | Prompter | Scope.Scope> = 
     if (!["add", "remove", "login"].includes(action)) return yield* misuse(`There is no mcp ${action}.`);
     if (!request.name) return yield* misuse("Name the server.");
     if (action === "login") return yield* withServers(login(request.name));
-    const change = action === "add" ? yield* add(request) : yield* remove(request);
-    const { scope, path } = change.file;
-    // A clone can ship a link here, to any file of the user's.
-    if (scope !== "user" && !isWithin((yield* Project).root, realPath(path))) {
-      return yield* new UserError({ message: `${path} is a link out of the project. Edit that file by hand.` });
-    }
-    const save = Effect.try({
-      try: change.save,
-      catch: (cause) => new UserError({ message: `Cannot write ${path}: ${messageOf(cause)}` }),
-    });
-    yield* scope === "user"
-      ? save
-      : Effect.provide(
-          Trust.use((trust) => trust.ownChange(save)),
-          Trust.layer(flags),
-        );
-    return says(change.done);
+    return action === "add" ? yield* add(request, flags) : yield* remove(request, flags);
   }),
 };
 
@@ -89,13 +68,10 @@ const parse = Effect.fnUntraced(function* (words: readonly string[]): Effect.fn.
 
 const isUrl = (word: string): boolean => /^https?:\/\//i.test(word);
 
-interface Change {
-  readonly file: ServerFile;
-  readonly done: string;
-  save(): void;
-}
-
-const add = Effect.fnUntraced(function* ({ name, target, scope = "user", transport, env, headers }: Request) {
+const add = Effect.fnUntraced(function* (
+  { name, target, scope = "user", transport, env, headers }: Request,
+  flags: Flags,
+) {
   const [first, ...args] = target;
   if (!first) return yield* misuse("Give the server's command or URL.");
   const [hasEnv, hasHeaders] = [Object.keys(env).length > 0, Object.keys(headers).length > 0];
@@ -110,40 +86,15 @@ const add = Effect.fnUntraced(function* ({ name, target, scope = "user", transpo
 
   const file = serverFiles(yield* Project).find((it) => it.scope === scope);
   if (!file) return yield* misuse("There is no such scope.");
-  const found = yield* readDocument(file.path);
-  if (valueAt(found?.data, [file.key, name]) !== undefined) {
-    return yield* new UserError({
-      message: `${file.shown} already has ${name}. First run: bettercode mcp remove ${name}`,
-    });
-  }
-  const save = (): void => {
-    const document = found ? parseDocument(found.text) : new Document({ version: 1 });
-    if (valueAt(found?.data, [file.key]) === null) document.set(file.key, document.createNode({}));
-    document.setIn([file.key, name], document.createNode(entry));
-    writeAtomically(file.path, document.toString({ collectionStyle: "block" }), scope === "user" ? 0o600 : undefined);
-  };
-  return { file, save, done: `Added ${name} to ${file.shown}. Try it with: bettercode mcp list` } satisfies Change;
+  yield* addServer(file, name, entry, flags);
+  return says(`Added ${name} to ${file.shown}. Try it with: bettercode mcp list`);
 });
 
 /** From the file whose entry is in force, unless a scope is given. */
-const remove = Effect.fnUntraced(function* ({ name, scope }: Request) {
-  const project = yield* Project;
-  for (const file of serverFiles(project).toReversed()) {
+const remove = Effect.fnUntraced(function* ({ name, scope }: Request, flags: Flags) {
+  for (const file of serverFiles(yield* Project).toReversed()) {
     if (scope && (scope === "user") !== (file.scope === "user")) continue;
-    const found = yield* readDocument(file.path);
-    const entry = valueAt(found?.data, [file.key, name]);
-    if (!found || entry === undefined) continue;
-    const save = (): void => {
-      const isJson = file.key === "mcpServers";
-      if (isJson && Result.isFailure(Result.try(() => JSON.parse(found.text))))
-        throw new Error("its comments would be lost. Remove the entry by hand.");
-      const document = isJson ? new Document(found.data) : parseDocument(found.text);
-      document.deleteIn([file.key, name]);
-      writeAtomically(file.path, isJson ? `${JSON.stringify(document.toJS(), null, 2)}\n` : document.toString());
-      const url = valueAt(entry, ["url"]);
-      if (typeof url === "string") forgetLogin(project, expandVariables(url).text);
-    };
-    return { file, save, done: `Removed ${name} from ${file.shown}.` } satisfies Change;
+    if (yield* removeServer(file, name, flags)) return says(`Removed ${name} from ${file.shown}.`);
   }
   return yield* new UserError({ message: `No file has an MCP server ${name}. See: bettercode mcp list` });
 });

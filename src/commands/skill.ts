@@ -9,7 +9,7 @@ import { Permission } from "../services/permission/permission";
 import { type Posted, Session } from "../services/session/session";
 import { activate, instructionsOf, runIsolated } from "../services/skills/invoke";
 import type { Skill } from "../services/skills/skill";
-import { activeSkills, PREAPPROVAL, skillNote, Skills } from "../services/skills/skills";
+import { activeNames, PREAPPROVAL, skillNote, Skills } from "../services/skills/skills";
 import { type CommandResult, defineCommand, says } from "./command";
 
 export const skill = defineCommand({
@@ -106,7 +106,7 @@ const tell = Effect.fnUntraced(function* (note: Posted) {
 });
 
 const switchOff = Effect.fnUntraced(function* (name: string) {
-  const active = activeSkills(yield* Session, yield* Skills).map((it) => it.name);
+  const active = activeNames(yield* Session);
   if (!active.includes(name)) {
     const message = active.length > 0 ? `Give /skill off one of these: ${active.join(", ")}.` : "No skill is active.";
     return yield* new UserError({ message });
@@ -116,10 +116,10 @@ const switchOff = Effect.fnUntraced(function* (name: string) {
 });
 
 const list = Effect.fnUntraced(function* (skills: readonly Skill[], broken: ReadonlyMap<string, string>) {
-  const active = activeSkills(yield* Session, yield* Skills);
+  const active = activeNames(yield* Session);
   const data = skills.map((it) => {
     const { name, origin, mode, description } = it;
-    return { name, origin, mode, active: active.includes(it), description };
+    return { name, origin, mode, active: active.includes(name), description };
   });
   const rows = data.map((it) => [it.name, it.origin, it.active ? "active" : it.mode, oneLine(it.description, 80)]);
   const blocks: Display[] = [

@@ -55,6 +55,11 @@ export class Mcp extends Context.Service<Mcp, { readonly servers: readonly McpSe
   }
 }
 
+/** Waits for all of these, whether they fail or not: a server's status says how it went. */
+export function settle(works: readonly Effect.Effect<unknown, unknown>[]): Effect.Effect<void> {
+  return Effect.forEach(works, (work) => Effect.ignore(work), { concurrency: "unbounded", discard: true });
+}
+
 const makeServers = Effect.fnUntraced(function* (files: readonly ServerFile[], extra: readonly ServerConfig[]) {
   const [{ readServers }, { makeServer }] = yield* Effect.promise(() =>
     Promise.all([import("./server-config"), import("./server")]),

@@ -3,12 +3,11 @@ import type { UserError } from "../../domain/errors";
 import type { McpAddress } from "../../domain/mcp";
 import { expandVariables } from "../../domain/variables";
 import { decodeDocument, type Document, readDocument, refuseAt } from "../config/document";
-import { Milliseconds, Text } from "../config/setting-types";
+import { Milliseconds, Scalar, Text } from "../config/setting-types";
 import type { ServerFile } from "./mcp";
 import type { ServerConfig } from "./server";
 
 const optional = Schema.optionalKey;
-const Scalar = Schema.Union([Schema.String, Schema.Finite, Schema.Boolean]);
 const Values = Schema.Record(Schema.String, Scalar);
 const Transport = Schema.Literals(["stdio", "http", "streamable-http", "sse"]);
 
@@ -89,7 +88,11 @@ function addressOf(entry: Entry, document: Document, at: string[]): Effect.Effec
       transport: transport === "sse" ? "sse" : "http",
       url: expand("url", url ?? ""),
       headers: expandAll("headers"),
-      oauth: oauth && { ...oauth, clientSecret: oauth.clientSecret && expand("oauth", oauth.clientSecret) },
+      oauth: oauth && {
+        ...oauth,
+        clientId: oauth.clientId && expand("oauth", oauth.clientId),
+        clientSecret: oauth.clientSecret && expand("oauth", oauth.clientSecret),
+      },
     };
   }
 

@@ -1,3 +1,4 @@
+import { wordsOf } from "../../domain/argument-words";
 import type { Skill } from "./skill";
 
 const PLACEHOLDER = /\{\{\s*args\s*\}\}|\$ARGUMENTS\[(\d+)\]|\$\{(?:CLAUDE_)?SKILL_DIR\}|\$(\w+)/g;
@@ -20,12 +21,4 @@ export function fillIn(skill: Pick<Skill, "body" | "folder" | "argumentNames">, 
     return value ?? whole;
   });
   return args && !used ? `${text}\n\nARGUMENTS: ${args}` : text;
-}
-
-/** Splits at spaces, but not inside quotes. */
-export function wordsOf(line: string): string[] {
-  return Array.from(
-    line.matchAll(/"([^"]*)"|'([^']*)'(?!\S)|\S+/g),
-    ([word, double, single]) => double ?? single ?? word,
-  );
 }

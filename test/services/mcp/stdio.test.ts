@@ -120,15 +120,21 @@ test("a server that is misconfigured, missing or dead disables only itself", asy
 });
 
 test("a server that died can be reconnected", async () => {
-  const script = [use("s", "die"), "It is gone.", use("s", "echo", { word: "again" }), "It is back."];
+  const die = use("s", "die");
+  const script = [die, "It is gone.", die, "It is gone again.", use("s", "echo", { word: "again" }), "It is back."];
   await using world = await worldWith({ s: plain() }, { script });
-  await converse(world.terminal(ALLOW), [
+  const terminal = world.terminal(ALLOW);
+  await converse(terminal, [
     ["Go", "It is gone."],
-    ["/mcp", "s: failed"],
-    ["/mcp reconnect s", "s: connected"],
-    ["Again", "It is back."],
+    ["/mcp reconnect", "s: connected"],
+    ["Once more", "It is gone again."],
+    ["/mcp s", "s: failed"],
+    ["/mcp", "pick it to reconnect"],
   ]);
-  expect(world.results[1]).toBe("heard again");
+  terminal.type("2");
+  await terminal.waitFor("The echo tool.");
+  await converse(terminal, [["Again", "It is back."]]);
+  expect(world.results[2]).toBe("heard again");
 });
 
 test("a server that never answers does not hold up the run", async () => {
