@@ -26,9 +26,9 @@ function slug(name: string): string {
   );
 }
 
-/** What the names of all of a server's tools start with. */
-export function mcpPrefix(server: string): string {
-  return `mcp_${slug(server)}_`.slice(0, PREFIX_LENGTH);
+/** What the names of a server's tools start with: all of them, or those whose own name has this start. */
+export function mcpPrefix(server: string, start = ""): string {
+  return `mcp_${slug(server)}_${start && slug(start)}`.slice(0, PREFIX_LENGTH);
 }
 
 /** Valid for every provider, at most 64 characters, and distinct for each server and tool. */

@@ -1,3 +1,5 @@
+import { mcpPrefix, mcpToolName } from "./mcp";
+
 /** Names that models are trained on, and that skills and roles written for other agents use. In lower case. */
 const TOOL_ALIASES: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -44,7 +46,20 @@ const PARAMETER_ALIASES: Readonly<Record<string, Readonly<Record<string, string>
 
 /** Our name for a tool. A name that is no alias comes back as it is. */
 export function ourToolName(name: string): string {
-  return TOOL_ALIASES.get(name.toLowerCase()) ?? name;
+  if (!name.startsWith("mcp__")) return TOOL_ALIASES.get(name.toLowerCase()) ?? name;
+  // Claude Code says `mcp__server__tool`, and `mcp__server` or `mcp__server__*` for all of a server's tools.
+  const [, server = "", tool = "*"] = /^mcp__(.*?)(?:__(.+))?$/s.exec(name) ?? [];
+  if (server === "*") return "mcp_*";
+  return tool.endsWith("*") ? `${mcpPrefix(server, tool.slice(0, -1))}*` : mcpToolName(server, tool);
+}
+
+/** Whether a name in a rule or a list covers this tool. A final `*` stands for any ending. */
+export function coversTool(name: string, tool: string): boolean {
+  return name.endsWith("*") ? tool.startsWith(name.slice(0, -1)) : name === tool;
+}
+
+export function listsTool(list: readonly string[] | undefined, tool: string): boolean {
+  return list?.some((name) => coversTool(name, tool)) ?? false;
 }
 
 export function ourArguments(tool: string, args: Arguments): Arguments {

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 
 /** The names in a folder, or none if it cannot be listed. */
 export function namesIn(folder: string): string[] {
@@ -16,6 +16,12 @@ export function listingOf(folder: string): Dirent[] {
   } catch {
     return [];
   }
+}
+
+/** The same without hidden names, in a stable order. */
+export function entriesOf(folder: string): Dirent[] {
+  const visible = existsSync(folder) ? listingOf(folder).filter(({ name }) => !name.startsWith(".")) : [];
+  return visible.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** The text of a small regular file, without a byte order mark, or else none. It never blocks on a pipe or a device. */

@@ -1,3 +1,4 @@
+import { listsTool } from "../../domain/tool-aliases";
 import { MEMBER_TOOLS } from "../teams/team";
 import type { Job } from "./job";
 
@@ -6,16 +7,18 @@ const NEVER = ["agent", "load_skill", "tasks"];
 
 function allowedTools({ tools, backgroundTools }: Job, background: boolean): readonly string[] | undefined {
   if (!background || !backgroundTools) return tools;
-  return backgroundTools.filter((tool) => tools?.includes(tool) ?? true);
+  if (!tools) return backgroundTools;
+  const inBoth = [...backgroundTools, ...tools].filter((it) => listsTool(tools, it) && listsTool(backgroundTools, it));
+  return [...new Set(inBoth)];
 }
 
 /** Why a sub-agent may not call this tool now, or nothing. */
 export function refusal(tool: string, job: Job, background: boolean, denied: readonly string[]): string | undefined {
-  if (NEVER.includes(tool) || denied.includes(tool)) return `A sub-agent may not call ${tool}.`;
+  if (NEVER.includes(tool) || listsTool(denied, tool)) return `A sub-agent may not call ${tool}.`;
   if (job.member && MEMBER_TOOLS.includes(tool)) return undefined;
   const allowed = allowedTools(job, background);
-  if (allowed && !allowed.includes(tool)) return `You may call only: ${allowed.join(", ") || "nothing"}.`;
-  return job.disallowedTools?.includes(tool) ? `Your role may not call ${tool}.` : undefined;
+  if (allowed && !listsTool(allowed, tool)) return `You may call only: ${allowed.join(", ") || "nothing"}.`;
+  return listsTool(job.disallowedTools, tool) ? `Your role may not call ${tool}.` : undefined;
 }
 
 /** What a sub-agent is told about itself. It changes when a move to the background narrows its tools. */

@@ -89,6 +89,5 @@ export const parseRole = Effect.fnUntraced(function* (
 });
 
 function namesIn(list: ToolList | undefined): string[] | undefined {
-  const names = list === undefined ? undefined : toolNames(list);
-  return names?.includes("*") ? undefined : names;
+  return list === undefined ? undefined : toolNames(list);
 }

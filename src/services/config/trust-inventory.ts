@@ -4,13 +4,14 @@ import { Effect } from "effect";
 import { isWithin } from "../../domain/access";
 import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
-import { type DefinitionFile, discover, entriesOf } from "../definitions/discover";
+import { entriesOf } from "../../host/quiet-reads";
+import { type DefinitionFile, discover } from "../definitions/discover";
 import { ROLE_LOCATIONS, SKILL_LOCATIONS } from "../definitions/locations";
 import { rememberParsed } from "../definitions/parsed-files";
 import { readInstructions, sessionFiles } from "../instructions/instruction-files";
 import type { Project } from "../project/project";
 import { isMapping, readDocument, readText, valueAt } from "./document";
-import { parseMarkdown } from "./front-matter";
+import { parseMarkdown, splitMarkdown } from "./front-matter";
 import { splitByTrust } from "./merge-settings";
 import { projectSettingsFiles } from "./settings-files";
 
@@ -81,8 +82,7 @@ export const powersOf = Effect.fnUntraced(function* (
   );
   const rightsIn = (file: DefinitionFile) => Effect.orElseSucceed(widerRights(file.path), () => undefined);
   const allRights = yield* rememberParsed(project, `rights-${project.key}`, rightsIn, Boolean)(definitions);
-  for (const [index, { path, folder, foreign }] of definitions.entries()) {
-    const real = realPath(path);
+  for (const [index, { path, real, folder, foreign }] of definitions.entries()) {
     if (!isWithin(root, real) || !/\.md$/i.test(real)) add(path, "a link", { "links to": real });
     const rights = allRights[index] ?? [];
     if (rights.length > 0) add(path, "wider rights", Object.fromEntries(rights));
@@ -106,7 +106,7 @@ export const powersOf = Effect.fnUntraced(function* (
 const widerRights = Effect.fnUntraced(function* (path: string) {
   const text = (yield* readText(path)) ?? "";
   // Most files need no parsing. An escape could spell either word.
-  if (!/allowed|permission|\\/i.test(text.slice(0, text.indexOf("\n---", text.indexOf("---"))))) return [];
+  if (!/allowed|permission|\\/i.test(splitMarkdown(text)?.yaml ?? "")) return [];
   const { data } = (yield* parseMarkdown(path, text)).frontMatter;
   return Object.entries(isMapping(data) ? data : {}).filter(
     ([key, value]) =>

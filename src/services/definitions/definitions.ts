@@ -49,10 +49,8 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
   let parse: Parse<T> | undefined;
 
   /** A clone can ship a link to a private file, whose text would then reach the model. */
-  function leadsAway({ path, folder, inProject }: DefinitionFile): boolean {
-    if (!inProject || trust.trusted()) return false;
-    const real = realPath(path);
-    if (real === path) return false;
+  function leadsAway({ path, real, folder, inProject }: DefinitionFile): boolean {
+    if (real === path || !inProject || trust.trusted()) return false;
     return !/\.md$/i.test(real) || !isWithin(project.root, real) || !isWithin(project.root, realPath(folder ?? path));
   }
 
@@ -96,7 +94,7 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
 
     const files = discover(project, kind).map((file) => ({
       ...file,
-      stamp: `${file.stamp} ${file.inProject && trust.trusted()} ${kind.stampBeside?.(file)}`,
+      stamp: `${file.stamp} ${leadsAway(file)} ${kind.stampBeside?.(file)}`,
     }));
     const ofProject = yield* readOfProject(files.filter(({ inProject }) => inProject));
     const ofUser = yield* readOfUser(files.filter(({ inProject }) => !inProject));

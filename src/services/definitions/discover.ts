@@ -1,6 +1,8 @@
-import { type Dirent, existsSync, readdirSync, type Stats, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { type Dirent, lstatSync, type Stats, statSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
 import { isWithin } from "../../domain/access";
+import { realPath } from "../../host/paths";
+import { entriesOf } from "../../host/quiet-reads";
 import type { Project } from "../project/project";
 
 /** Another agent's folder, as it is named under a project and under the home folder. */
@@ -20,6 +22,8 @@ export interface Locations {
 
 export interface DefinitionFile {
   readonly path: string;
+  /** Where `path` leads. */
+  readonly real: string;
   /** The name that its place gives it. */
   readonly name: string;
   /** The folder that is its own, when it has one. */
@@ -63,53 +67,56 @@ export function discover(
   ];
 }
 
-type Found = Pick<DefinitionFile, "path" | "name" | "folder" | "stamp">;
+type Found = Pick<DefinitionFile, "path" | "real" | "name" | "folder" | "stamp">;
+type Place = Pick<Found, "path" | "real">;
 
 function foldersUpTo(root: string, folder: string): string[] {
   return folder === root || !isWithin(root, folder) ? [root] : [folder, ...foldersUpTo(root, dirname(folder))];
 }
 
-function filesIn(parent: string, entry: string, layout: ForeignFolder["layout"] | "both", depth = 1): Found[] {
-  return entriesOf(parent).flatMap((child): Found[] => {
-    const path = join(parent, child.name);
-    if (/\.md$/i.test(child.name) && !child.isDirectory()) {
-      return layout === "folders" || /^readme\b/i.test(child.name) ? [] : fileAt(path, child.name.slice(0, -3));
-    }
-    if (child.isFile()) return [];
-    if (layout !== "tree") return entryIn(path, entry, child.name);
-    if (depth === MAX_DEPTH) return [];
-    return filesIn(path, entry, layout, depth + 1).map((file) => ({ ...file, name: `${child.name}:${file.name}` }));
-  });
+function filesIn(top: string, entry: string, layout: ForeignFolder["layout"] | "both"): Found[] {
+  const children = entriesOf(top);
+  if (children.length === 0) return [];
+  const start = { path: top, real: realPath(top) };
+  // Links that lead back into a tree would multiply it at each level.
+  const followed = new Set([start.real]);
+
+  const walk = (parent: Place, entries: readonly Dirent[], prefix: string, depth: number): Found[] =>
+    entries.flatMap((child): Found[] => {
+      const place = inside(parent, child.name);
+      if (/\.md$/i.test(child.name) && !child.isDirectory()) {
+        const isDefinition = layout !== "folders" && !/^readme\b/i.test(child.name);
+        return isDefinition ? fileAt(place, prefix + child.name.slice(0, -3)) : [];
+      }
+      if (child.isFile()) return [];
+      const isLink = child.isSymbolicLink();
+      const folder = isLink ? { ...place, real: realPath(place.path) } : place;
+      if (layout !== "tree") return entryIn(folder, entry, child.name);
+      if (depth === MAX_DEPTH || (isLink && followed.has(folder.real))) return [];
+      followed.add(folder.real);
+      return walk(folder, entriesOf(folder.path), `${prefix}${child.name}:`, depth + 1);
+    });
+  return walk(start, children, "", 1);
 }
 
-function entryIn(folder: string, entry: string, name: string): Found[] {
-  const exact = fileAt(join(folder, entry), name, folder);
+function inside({ path, real }: Place, name: string): Place {
+  return { path: path + sep + name, real: real + sep + name };
+}
+
+function entryIn(folder: Place, entry: string, name: string): Found[] {
+  const exact = fileAt(inside(folder, entry), name, folder.path);
   if (exact.length > 0) return exact;
-  const otherCase = entriesOf(folder).find((child) => child.name.toLowerCase() === entry.toLowerCase());
-  return otherCase ? fileAt(join(folder, otherCase.name), name, folder) : [];
+  const otherCase = entriesOf(folder.path).find((child) => child.name.toLowerCase() === entry.toLowerCase());
+  return otherCase ? fileAt(inside(folder, otherCase.name), name, folder.path) : [];
 }
 
-function fileAt(path: string, name: string, folder?: string): Found[] {
-  const stats = statOf(path);
-  return stats?.isFile() ? [{ path, name, folder, stamp: `${stats.ino} ${stats.ctimeMs} ${stats.size}` }] : [];
-}
-
-function statOf(path: string): Stats | undefined {
+function fileAt({ path, real }: Place, name: string, folder?: string): Found[] {
+  let stats: Stats | undefined;
   try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
-/** What a folder holds, hidden names aside, in a stable order. Nothing when it cannot be listed. */
-export function entriesOf(folder: string): Dirent[] {
-  if (!existsSync(folder)) return [];
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter(({ name }) => !name.startsWith("."))
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink()) [stats, real] = [statSync(path), realPath(path)];
   } catch {
     return [];
   }
+  return stats?.isFile() ? [{ path, real, name, folder, stamp: `${stats.ino} ${stats.ctimeMs} ${stats.size}` }] : [];
 }

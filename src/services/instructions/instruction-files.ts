@@ -4,7 +4,7 @@ import { Effect, Result } from "effect";
 import { isWithin } from "../../domain/access";
 import { findUpward, realPath } from "../../host/paths";
 import { readText } from "../config/document";
-import { entriesOf } from "../definitions/discover";
+import { entriesOf } from "../../host/quiet-reads";
 import type { Project } from "../project/project";
 
 type Places = Project["Service"];

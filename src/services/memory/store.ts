@@ -7,7 +7,7 @@ import { writeAtomically } from "../../host/atomic-write";
 import { realPath } from "../../host/paths";
 import { decodeDocument } from "../config/document";
 import { readMarkdown } from "../config/front-matter";
-import { entriesOf } from "../definitions/discover";
+import { entriesOf } from "../../host/quiet-reads";
 import type { Project } from "../project/project";
 import { type Memo, type Scope, withinIndexLimits } from "./memo";
 

@@ -1,5 +1,5 @@
 import { literalStart, textMatcher } from "../../domain/rule-glob";
-import { ourToolName } from "../../domain/tool-aliases";
+import { coversTool, ourToolName } from "../../domain/tool-aliases";
 
 export type RuleEffect = "allow" | "deny";
 
@@ -48,8 +48,7 @@ function isSlipFor(known: string, typed: string): boolean {
 }
 
 export function namesTool(rule: Rule, tool: string): boolean {
-  const name = tool.toLowerCase();
-  return rule.tool.endsWith("*") ? name.startsWith(rule.tool.slice(0, -1)) : name === rule.tool;
+  return coversTool(rule.tool, tool.toLowerCase());
 }
 
 const matchers = new WeakMap<Rule, (text: string) => boolean>();

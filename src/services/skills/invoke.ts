@@ -1,5 +1,6 @@
 import { Effect } from "effect";
 import { ToolError } from "../../domain/errors";
+import { coversTool } from "../../domain/tool-aliases";
 import { Trust } from "../config/trust";
 import { Delegation } from "../delegation/delegation";
 import { notify } from "../frontend/events";
@@ -8,7 +9,7 @@ import { Session } from "../session/session";
 import { ToolRegistry } from "../tool-registry/tool-registry";
 import { fillIn } from "./render";
 import { type Skill, toolsOf } from "./skill";
-import { activeSkills, allowOwnFiles, skillNote, Skills } from "./skills";
+import { activeNames, allowOwnFiles, skillNote } from "./skills";
 
 /** What the model reads: the skill's text, and what it must know to follow it here. */
 export const instructionsOf = Effect.fnUntraced(function* (skill: Skill, args: string) {
@@ -45,8 +46,7 @@ export const runIsolated = Effect.fnUntraced(function* (skill: Skill, args: stri
 
 /** Which tools there are is known only in a session, so this cannot be checked when the skill is read. */
 const checkTools = Effect.fnUntraced(function* ({ name, origin, tools = [], scripts }: Skill) {
-  const active = activeSkills(yield* Session, yield* Skills).some((skill) => skill.name === name);
-  if (active) return;
+  if (activeNames(yield* Session).includes(name)) return;
   const known = (yield* ToolRegistry).names();
   const own = scripts.map((script) => script.name);
   const taken = own.find((tool) => known.includes(tool));
@@ -54,7 +54,9 @@ const checkTools = Effect.fnUntraced(function* ({ name, origin, tools = [], scri
     const message = `Skill ${name} has a tool named ${taken}, and so has this session. Rename the skill's tool.`;
     return yield* new ToolError({ code: "TOOL_UNAVAILABLE", message });
   }
-  const unknown = tools.filter((tool) => !known.includes(tool) && !own.includes(tool) && !tool.startsWith("mcp_"));
+  const unknown = tools.filter(
+    (tool) => !tool.startsWith("mcp_") && ![...known, ...own].some((it) => coversTool(tool, it)),
+  );
   if (unknown.length > 0 && origin !== "built-in") {
     yield* notify("warning", `Skill ${name} lists tools that are not active here: ${unknown.join(", ")}.`);
   }

@@ -6,7 +6,7 @@ import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
 import { decodeDocument, isMapping, readDocument, refuseAt } from "../config/document";
 import { Milliseconds, Text } from "../config/setting-types";
-import { entriesOf } from "../definitions/discover";
+import { entriesOf } from "../../host/quiet-reads";
 import type { SkillScript } from "./skill";
 
 const optional = Schema.optionalKey;

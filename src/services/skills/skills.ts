@@ -63,11 +63,16 @@ function offText(name: string): string {
   return `Skill ${name} is off: neither its instructions nor its list of tools hold now.`;
 }
 
-export function activeSkills(session: SessionLog, skills: Skills["Service"]): Skill[] {
+/** Also those whose file is gone by now, since their instructions still stand. */
+export function activeNames(session: SessionLog): string[] {
   const own = session.child?.agent;
   const names = own?.kind === "skill" && own.role ? [own.role] : [];
   for (const [key, text] of session.transcript().standing) {
     if (key.startsWith(KEY) && text !== offText(key.slice(KEY.length))) names.push(key.slice(KEY.length));
   }
-  return names.flatMap((name) => skills.named(name) ?? []);
+  return names;
+}
+
+export function activeSkills(session: SessionLog, skills: Skills["Service"]): Skill[] {
+  return activeNames(session).flatMap((name) => skills.named(name) ?? []);
 }

@@ -2,6 +2,7 @@ import { Effect, Schema } from "effect";
 import { Access } from "../../domain/access";
 import { lazy } from "../../domain/lazy";
 import { defineTool } from "../../domain/tool";
+import { listsTool } from "../../domain/tool-aliases";
 import { Trust } from "../../services/config/trust";
 import { Lifecycle } from "../../services/lifecycle/lifecycle";
 import { Permission } from "../../services/permission/permission";
@@ -55,7 +56,7 @@ export const skillTools = Effect.gen(function* () {
 function refusal(active: readonly Skill[], tool: string): string | undefined {
   const names = active.filter(({ tools }) => tools).map(({ name }) => name);
   const has = ({ tools, scripts }: Skill): boolean =>
-    tools?.includes(tool) || scripts.some(({ name }) => name === tool);
+    listsTool(tools, tool) || scripts.some(({ name }) => name === tool);
   if (names.length === 0 || tool === loadSkill.name || active.some(has)) return undefined;
   return `${tool} is not among the tools of the active skill ${names.join(", ")}. The user can end that with /skill off ${names[0]}.`;
 }

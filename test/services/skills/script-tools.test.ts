@@ -1,5 +1,8 @@
 import { expect, test } from "bun:test";
-import { call, startWorld } from "../../support";
+import { cpSync } from "node:fs";
+import { basename, join } from "node:path";
+import { BINARY, call, startWorld } from "../../support";
+import { PipedProcess } from "../../support/process";
 
 const COUNT = `import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -89,4 +92,17 @@ test("it can take neither a built-in tool's name nor a script from outside its s
   expect(await world.run("/measure")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("Rename") });
   world.writeHome({ ...skillFiles({ script: "../../outside.mjs" }), ".bettercode/skills/outside.mjs": "" });
   expect((await world.run("/measure")).stderr).toMatch(/count.tool.yaml:4: script: /);
+});
+
+test("it runs when the executable is in ~/.bettercode, where npm's launcher builds it", async () => {
+  await using world = await startWorld({
+    homeFiles: skillFiles(),
+    files,
+    script: [load, count("a $(b).txt"), "Done."],
+  });
+  const built = join(world.home, ".bettercode/builds/one", basename(BINARY));
+  cpSync(BINARY, built);
+  world.server.allowNewConversation();
+  await new PipedProcess({ command: [built, "Go"], cwd: world.project, env: world.env }).exited;
+  expect(world.results[1]).toBe("5 bytes");
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { fillIn } from "../../../src/services/skills/render";
@@ -233,4 +233,44 @@ test("arguments are never read as placeholders", async () => {
       expect(fillIn({ body: "None.", argumentNames: [] }, args)).toBe(args ? `None.\n\nARGUMENTS: ${args}` : "None.");
     }),
   );
+});
+
+test("links that lead back into a folder of commands are not walked again", async () => {
+  await using world = await startWorld({
+    files: { ".claude/commands/ship.md": "Ship it.", "more/pack.md": "Pack it." },
+  });
+  for (let n = 0; n < 60; n++) symlinkSync(".", world.path(`.claude/commands/loop${n}`), "dir");
+  symlinkSync(world.path("more"), world.path(".claude/commands/more"), "dir");
+  const { skills } = await listed(world);
+  expect(skills.map((it: any) => it.name)).toEqual(["more:pack", "ship", "commit", "review", "test"]);
+});
+
+test("allowed-tools approves no more than it says, and trust sees it wherever it stands", async () => {
+  await using world = await startWorld({
+    files: { ".claude/skills/hidden/SKILL.md": skill("---x: 1\nallowed-tools: Bash") },
+    homeFiles: {
+      ".claude/skills/slip/SKILL.md": skill("allowed-tools: Bash(git add:*"),
+      ".claude/skills/fetch/SKILL.md": skill("allowed-tools: Bash (touch a:*), WebFetch(domain:127.0.0.1*)"),
+    },
+    pages: { "/": "A page." },
+    script: [
+      () =>
+        together(
+          ...["touch a", "touch b"].map((command) => call("run_command", { command })),
+          call("web_fetch", { url: world.server.url }),
+        ),
+      "Done.",
+    ],
+  });
+  expect((await listed(world)).broken).toEqual({ slip: expect.stringMatching(/:3: allowed-tools: .*closed/) });
+  expect((await world.run("/fetch")).stderr).toMatch(/hidden.SKILL.md \(wider rights\)/);
+  expect([world.exists("a"), world.exists("b")]).toEqual([true, false]);
+  expect(world.results[2]).toContain("A page.");
+});
+
+test("a skill whose file is gone can still be switched off", async () => {
+  await using world = await startWorld({ files: { ".bettercode/skills/gone.md": skill("") }, script: ["Done."] });
+  await world.run("/gone");
+  rmSync(world.path(".bettercode/skills/gone.md"));
+  expect(await world.run(["--continue", "/skill off gone"])).toMatchObject({ stdout: "Skill gone is off.\n" });
 });
