@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { call, startWorld, together } from "../support";
+import { converse } from "../support/converse";
 import { child, count, isChild, never } from "./delegation";
 
 const args = ["--permission-mode", "allow"];
@@ -130,4 +131,131 @@ test("teams are listed, archived and restored, and cost nothing while none is ac
   await world.run("/team restore two");
   await world.run("Hi");
   expect(world.requests.map(({ text }) => text.includes("team_task"))).toEqual([false, true]);
+});
+
+test("what a failed or cancelled task left is never integrated, and never lost", async () => {
+  const isBusy = Promise.withResolvers<void>();
+  await using world = await startWorld({
+    args,
+    git: true,
+    script: [
+      together(member("ann"), task("Good", "ann"), task("Fails", "ann"), task("Hangs", "ann"), task("Last", "ann")),
+      () => isBusy.promise.then(() => use("team_task", { action: "cancel", id: 3 })),
+      wait,
+      use("team_integrate"),
+      use("team_task", { action: "reopen", id: 2 }),
+      wait,
+      () => (expect(world.git("ls-files")).toBe("good\nlast\n"), use("team_integrate")),
+      "Done.",
+    ],
+    routes: [
+      child("You are ann", [
+        ...[run("touch good"), "Good."],
+        ...[run("touch half"), { error: { status: 401 } }],
+        ...[run("touch unwanted"), () => (isBusy.resolve(), never())],
+        ...[run("touch last"), "Last."],
+        ...[run("mv half whole"), "Whole."],
+      ]),
+    ],
+  });
+  await world.run("/team create shop");
+  expect((await world.run("Go")).stdout).toBe("Done.\n");
+  expect(world.git("ls-files")).toBe("good\nlast\nwhole\n");
+  expect(world.git("log", "--all", "--format=%s", "--", "unwanted")).toBe("Unfinished work\n");
+});
+
+test("a conflict with no markers waits for a choice, and giving up keeps the lead's fixes", async () => {
+  const change = (name: string) => `printf '\\0${name}' > logo; echo ${name} > lock; ln -sfn ${name} link`;
+  const choose = `cd ${SCRATCH}; git checkout --theirs logo; echo fixed > lock; rm gone; git add link`;
+  await using world = await startWorld({
+    args,
+    git: true,
+    files: { ".gitattributes": "lock -merge\n", logo: "\0", lock: "old\n", gone: "old\n" },
+    script: [
+      together(member("ann"), member("bob"), task("One", "ann"), task("Two", "bob")),
+      wait,
+      use("team_integrate"),
+      use("team_integrate"),
+      together(run(`echo precious > ${SCRATCH}/lock`), use("team_integrate", { abort: true })),
+      use("team_integrate"),
+      together(run(choose), use("team_integrate")),
+      "Done.",
+    ],
+    routes: [
+      child("You are ann", [run(`${change("ann")}; rm gone`), "One."]),
+      child("You are bob", [run(`${change("bob")}; echo bob > gone`), "Two."]),
+    ],
+  });
+  await world.run("/team create shop");
+  await world.run("Go");
+  const [first, second, , dropped, , , last] = world.results.slice(-7);
+  expect(first.match(/(?<=shop\/).*/g)).toEqual(["gone", "link", "lock", "logo"]);
+  expect(second).toBe(first);
+  expect(world.git("show", `${/branch (\S+)\./.exec(dropped)[1]}:lock`)).toBe("precious\n");
+  expect(last).toStartWith("Integrated tasks 1, 2");
+  expect([world.read("logo"), world.read("lock"), world.exists("gone")]).toEqual(["\0bob", "fixed\n", false]);
+});
+
+test.each(["SIGINT", "SIGKILL"] as const)("what a check wrote before %s is not integrated", async (signal) => {
+  const reached = Promise.withResolvers<Bun.Socket>();
+  using gate = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { open: reached.resolve, data() {} } });
+  const check = `touch litter; test -e ../../../go || read < /dev/tcp/127.0.0.1/${gate.port}`;
+  const tidy = signal === "SIGKILL" ? [use("team_integrate"), run(`rm ${SCRATCH}/litter`)] : [];
+  await using world = await startWorld({
+    args,
+    git: true,
+    config: { teams: { integration: { validation_commands: [check] } } },
+    script: [
+      together(member("ann"), task("One", "ann")),
+      wait,
+      use("team_integrate"),
+      ...tidy,
+      use("team_integrate"),
+      "Done.",
+    ],
+    routes: [child("You are ann", [run("touch work"), "One."])],
+  });
+  await world.run("/team create shop");
+  const first = world.spawn("Go");
+  const socket = await reached.promise;
+  first.kill(signal);
+  await first.exited;
+  socket.end();
+  world.write({ go: "" });
+  await world.run(["-c", "Go on"]);
+  if (tidy.length > 0) expect(world.results.at(-3)).toMatch(/cut short.*\?\? litter/s);
+  expect(world.git("ls-files")).toBe("work\n");
+});
+
+test("Esc leaves a member at work, and after /clear it goes on where it was", async () => {
+  const [isBusy, isBack] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  await using world = await startWorld({
+    args,
+    git: true,
+    script: [
+      together(member("ann"), task("One", "ann")),
+      wait,
+      () => isBack.promise.then(() => ({ ...wait, breaksPrefix: true })),
+      use("team_integrate"),
+      "Shipped.",
+    ],
+    routes: [
+      child("You are ann", [
+        run("touch half"),
+        () => (isBusy.resolve(), never()),
+        () => (isBack.resolve(), run("mv half whole")),
+        "One.",
+      ]),
+    ],
+  });
+  await world.run("/team create shop");
+  const terminal = world.terminal();
+  await converse(terminal, [["Go", "action=wait"]]);
+  await isBusy.promise;
+  terminal.press("escape");
+  await terminal.waitFor(/interrupted/i);
+  await converse(terminal, [["/team", /ann +general +working/]]);
+  await converse(terminal, [["/clear", (text) => !text.includes("working")]]);
+  await converse(terminal, [["Again", "Shipped."]]);
+  expect(world.git("ls-files")).toBe("whole\n");
 });

@@ -71,6 +71,16 @@ export const commitAll = Effect.fnUntraced(function* (path: string, message: str
   return yield* headOf(path);
 });
 
+/** Commits what a worktree holds. Unless that is all in `elsewhere`, it gets a branch of its own, which is returned. */
+export const setAside = Effect.fnUntraced(function* ({ path, branch }: Worktree, elsewhere: readonly string[]) {
+  const commit = yield* commitAll(path, "Unfinished work");
+  const args = ["rev-list", "--ignore-missing", "--max-count=1", commit, "--not", ...elsewhere, "--"];
+  if (!(yield* ownGit(path, args))) return undefined;
+  const aside = `${branch}-${commit.slice(0, 8)}`;
+  yield* ownGit(path, ["branch", "--force", aside, commit]);
+  return aside;
+});
+
 /** Removes a worktree and its branch if all that they hold is also in `elsewhere`. False when it is kept. */
 export const removeIfSpent = Effect.fnUntraced(function* (
   project: Places,
@@ -86,9 +96,13 @@ export const removeIfSpent = Effect.fnUntraced(function* (
       .some((name) => name === ".bettercode" || isRebuildable(name));
   if (!status.split("\0").filter(Boolean).every(isDisposable)) return false;
   if (yield* ownGit(path, ["rev-list", "--max-count=1", "HEAD", branch, "--not", elsewhere, "--"])) return false;
-  yield* ownGit(project.root, ["worktree", "remove", "--force", path]);
-  yield* ownGit(project.root, ["branch", "--quiet", "-D", branch]);
+  yield* removeWorktree(project, { path, branch });
   return true;
+});
+
+export const removeWorktree = Effect.fnUntraced(function* ({ root }: Places, { path, branch }: Worktree) {
+  yield* ownGit(root, ["worktree", "remove", "--force", path]);
+  yield* ownGit(root, ["branch", "--quiet", "-D", branch]);
 }, registry.withPermit);
 
 /** A commit of the working files as they are now. The user's index and branch are not touched. */

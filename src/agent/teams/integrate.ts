@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { Effect } from "effect";
 import { ToolError } from "../../domain/errors";
 import { Config } from "../../services/config/config";
@@ -7,17 +7,20 @@ import { Project } from "../../services/project/project";
 import { Outputs } from "../../services/tool-registry/outputs";
 import {
   ensureWorktree,
+  gitPath,
   headOf,
   ownGit,
   removeIfSpent,
+  removeWorktree,
   requireCommit,
+  setAside,
   type Worktree,
   worktreeNamed,
 } from "../subagents/worktree";
-import { worktreeOf } from "./members";
-import { mergeAll } from "./merge";
-import { withTask } from "./team";
+import { HOW_TO_RESOLVE, mergeAll } from "./merge";
+import { commitsOf, withTask } from "./team";
 import type { LedTeam } from "./teams";
+import { worktreeOf } from "./workplace";
 
 const stopped = (message: string, output?: string): ToolError =>
   new ToolError({ code: "TEAM_INTEGRATION_ERROR", message: `${message} The user's branch is unchanged.`, output });
@@ -40,21 +43,17 @@ export const integrate = Effect.fnUntraced(
     const where = project.show(scratch.path);
     const head = yield* requireCommit(project.root);
     yield* ensureWorktree(project, scratch, head);
-    const conflicts = yield* mergeAll(scratch.path, [head, ...finished.flatMap(({ commit }) => commit ?? [])]);
+    yield* refuseLitter(scratch.path, where);
+    const conflicts = yield* mergeAll(scratch.path, [head, ...commitsOf(finished)]);
     if (conflicts.length > 0) {
       const files = conflicts.map((name) => `${where}/${name}`).join("\n");
-      return yield* stopped(
-        "Edit the conflict markers out of these files (stage one that has none), and call again.",
-        files,
-      );
+      return yield* stopped(`These files conflict. ${HOW_TO_RESOLVE} Then call again.`, files);
     }
 
     const merged = yield* headOf(scratch.path);
     for (const command of validation_commands) {
-      const { exitCode, output } = yield* runCommand(command, timeout_ms / 1000, { cwd: scratch.path });
-      // What a check wrote is nobody's work, and the next call would commit it.
-      yield* ownGit(scratch.path, ["reset", "--quiet", "--hard", merged]);
-      yield* ownGit(scratch.path, ["clean", "--quiet", "-fd"]);
+      const check = runCommand(command, timeout_ms / 1000, { cwd: scratch.path });
+      const { exitCode, output } = yield* leavingNoLitter(scratch.path, merged, check);
       if (exitCode === 0) continue;
       const message = `\`${command}\` failed (${ending(exitCode)}). Mend it in ${where}, or by a task, and call again.`;
       return yield* stopped(message, presentOutput(yield* Outputs, output));
@@ -84,15 +83,44 @@ export const integrate = Effect.fnUntraced(
   Effect.mapError((error) => (error._tag === "ToolError" ? error : stopped(error.message))),
 );
 
-/** Gives up the scratch merge. The members' own work stays on their branches. */
+/** In the worktree's git folder, for as long as a check runs. */
+const CHECKING = "BETTERCODE_CHECKING";
+
+/** What a check writes is nobody's work, and the next call would commit it. */
+const leavingNoLitter = Effect.fnUntraced(function* <A, E, R>(
+  path: string,
+  commit: string,
+  check: Effect.Effect<A, E, R>,
+) {
+  const marker = yield* gitPath(path, CHECKING);
+  const tidy = Effect.gen(function* () {
+    yield* ownGit(path, ["reset", "--quiet", "--hard", commit]);
+    yield* ownGit(path, ["clean", "--quiet", "-fd"]);
+    rmSync(marker, { force: true });
+  });
+  writeFileSync(marker, "");
+  return yield* Effect.ensuring(check, Effect.ignore(tidy));
+});
+
+/** After a crash in a check, its litter cannot be told from the lead's fixes. */
+const refuseLitter = Effect.fnUntraced(function* (path: string, where: string) {
+  const marker = yield* gitPath(path, CHECKING);
+  if (!existsSync(marker)) return;
+  const status = yield* ownGit(path, ["status", "--short"]);
+  rmSync(marker);
+  if (!status) return;
+  return yield* stopped(`A check was cut short. Take back what it wrote in ${where}, and call again.`, status);
+});
+
+/** Gives up the scratch merge. The members' work stays on their branches, and the lead's fixes get one. */
 export const abandonIntegration = Effect.fnUntraced(
   function* (led: LedTeam) {
     const project = yield* Project;
-    const { path, branch } = scratchOf(project, led);
-    if (!existsSync(path)) return "No integration is open.";
-    yield* ownGit(project.root, ["worktree", "remove", "--force", path]);
-    yield* ownGit(project.root, ["branch", "--quiet", "-D", branch]);
-    return "The integration was dropped. The members' work is kept.";
+    const scratch = scratchOf(project, led);
+    if (!existsSync(scratch.path)) return "No integration is open.";
+    const aside = yield* setAside(scratch, [yield* headOf(project.root), ...commitsOf(led.read().tasks)]);
+    yield* removeWorktree(project, scratch);
+    return `The integration was dropped. The members' work is kept${aside ? `, and so is the merge, on the branch ${aside}` : ""}.`;
   },
   Effect.mapError(({ message }) => stopped(message)),
 );

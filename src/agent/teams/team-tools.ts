@@ -133,7 +133,7 @@ const teamTask = defineTool({
 const teamIntegrate = defineTool({
   name: "team_integrate",
   description:
-    "Merge all completed tasks in a scratch worktree, validate, and only then move the user's branch. After a conflict or a failed check, mend the files that it names and call again. abort drops the scratch merge.",
+    "Merge all completed tasks in a scratch worktree, validate, and only then move the user's branch. After a conflict or a failed check, mend the files that it names and call again. abort gives the merge up.",
   parameters: Schema.Struct({ abort: Schema.optionalKey(Schema.Boolean) }),
   timeoutMs: () => Infinity,
   touches: ({ abort }) => [Access.command(abort ? "git merge --abort" : "git merge --ff-only")],

@@ -18,7 +18,7 @@ export interface TeamTask {
   /** Who must do it, or did. Any idle member takes a task that names nobody. */
   readonly member?: string;
   readonly summary?: string;
-  /** Where its finished work is. */
+  /** Where its work is, as far as it got. */
   readonly commit?: string;
 }
 
@@ -39,6 +39,10 @@ export interface Team {
 
 export function isDone({ state }: TeamTask): boolean {
   return state === "completed" || state === "integrated";
+}
+
+export function commitsOf(tasks: readonly TeamTask[]): string[] {
+  return tasks.flatMap(({ commit }) => commit ?? []);
 }
 
 export function dependenciesOf(team: Team, task: TeamTask): TeamTask[] {
