@@ -4,7 +4,7 @@ import type { UserError } from "../../domain/errors";
 import { answerText } from "../../domain/message-text";
 import { writeAtomically } from "../../host/atomic-write";
 import { tryLock } from "../../host/lock";
-import { readDecoded } from "../config/document";
+import { readDocument } from "../config/document";
 import { Trust } from "../config/trust";
 import { notify } from "../frontend/events";
 import { Project } from "../project/project";
@@ -12,27 +12,28 @@ import { Provider } from "../provider/provider";
 import { listSessions } from "../session/locate";
 import { currentChecks, openStore } from "./keeping";
 import { decodeAnswer, type Scope } from "./memo";
-import { attempt, type MemoryStore, type StoredMemo } from "./store";
+import { attempt, type MemoryStore, refuseNewer, type StoredMemo, VERSION } from "./store";
 import { Actions, listing, planOf, TIDY_PROMPT } from "./tidying";
 
 const INTERVAL_MS = 24 * 60 * 60 * 1000;
 const MIN_SESSIONS = 5;
 const STATE = ".governance.json";
 
-const State = Schema.Struct({ version: Schema.Literal(1), lastRun: Schema.Finite, runs: Schema.Int });
+const State = Schema.Struct({ version: Schema.Literal(VERSION), lastRun: Schema.Finite, runs: Schema.Int });
 type State = typeof State.Type;
 
 /** The project keeps the state, unless it has no memory of its own. */
 const keeperOf = (memos: readonly StoredMemo[]): Scope =>
   memos.some(({ scope }) => scope === "project") ? "project" : "user";
 
-export function governanceOf(store: MemoryStore, memos: readonly StoredMemo[]): Effect.Effect<State> {
-  const never: State = { version: 1, lastRun: 0, runs: 0 };
-  return readDecoded(join(store.folder(keeperOf(memos)), STATE), State).pipe(
-    Effect.map((state) => state ?? never),
-    Effect.orElseSucceed(() => never),
-  );
-}
+/** A damaged record counts as none. */
+export const governanceOf = Effect.fnUntraced(function* (store: MemoryStore, memos: readonly StoredMemo[]) {
+  const path = join(store.folder(keeperOf(memos)), STATE);
+  const data = (yield* Effect.orElseSucceed(readDocument(path), () => undefined))?.data;
+  yield* refuseNewer(path, data);
+  const state: State = Schema.is(State)(data) ? data : { version: VERSION, lastRun: 0, runs: 0 };
+  return state;
+});
 
 /** The MemoryGovernor: when its gates are open, one request tidies the memories. */
 export const govern = Effect.gen(function* () {

@@ -54,11 +54,20 @@ export function memoOf(proposal: Proposal, checks: Checks): Memo | { readonly pr
     const description = oneLine(proposal.description ?? body, 150);
     return { name: slugOf(proposal.name ?? description), description, type, body, scope: "project" };
   }
-  const fold = (text: string): string => text.replace(/\s+/g, " ").toLowerCase();
-  if (body.length < MIN_QUOTE || !checks.typed.some((text) => fold(text).includes(fold(body)))) {
-    return { problem: `For type ${type}, the body must be an exact quote of the user's own words.` };
+  if (body.length < MIN_QUOTE || !checks.typed.some((text) => quotes(body, text))) {
+    return { problem: `For type ${type}, the body must be an exact quote of the user's own sentence.` };
   }
   return { name: slugOf(body), description: oneLine(body, 150), type, body, scope: "user" };
+}
+
+const OPEN_NEGATION = /(\b(no|not|never|avoid|stop|without)\b|n['’]t\b|\bdont\b|[不别勿禁])[^.,;:!?。，；：！？]*$/;
+
+/** A quote that leaves out the "never" before it says the opposite. */
+function quotes(body: string, text: string): boolean {
+  const fold = (words: string): string => words.replace(/\s+/g, " ").toLowerCase();
+  const [whole, part] = [fold(text), fold(body)];
+  const at = whole.indexOf(part);
+  return at >= 0 && !OPEN_NEGATION.test(whole.slice(Math.max(0, at - 200), at));
 }
 
 /** A long text ends in a hash, so that two which start alike get two files. */

@@ -1,17 +1,17 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import { Effect, Schema } from "effect";
-import { messageOf, UserError } from "../../domain/errors";
+import { cannot, newerFormat, type UserError } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
 import { writeAtomically } from "../../host/atomic-write";
 import { realPath } from "../../host/paths";
-import { decodeDocument } from "../config/document";
+import { decodeDocument, valueAt } from "../config/document";
 import { readMarkdown } from "../config/front-matter";
 import { entriesOf } from "../../host/quiet-reads";
 import type { Project } from "../project/project";
 import { type Memo, type Scope, withinIndexLimits } from "./memo";
 
-const VERSION = 1;
+export const VERSION = 1;
 const INDEX = "MEMORY.md";
 
 export interface StoredMemo extends Memo {
@@ -59,27 +59,34 @@ export class MemoryStore {
     return { memos: memos.sort((a, b) => (a.name < b.name ? -1 : 1)), problems };
   });
 
-  /** Saves and deletes, and then writes the indexes anew. */
+  /** Saves and deletes, and then writes the indexes anew. A memory replaces the one with its name, wherever that lies. */
   change(
     save: readonly (Memo & { readonly path?: string })[],
     remove: readonly StoredMemo[] = [],
   ): Effect.Effect<void, UserError> {
-    const write = attempt(() => {
-      for (const { name, description, type, body, scope, path = this.pathIn(scope, `${name}.md`) } of save) {
-        this.archive(scope, path);
+    return Effect.gen({ self: this }, function* () {
+      const { memos } = yield* this.read;
+      for (const memo of save) {
+        const { name, description, type, body, scope } = memo;
+        const namesake = memos.find((other) => other.scope === scope && other.name === name);
+        const path = memo.path ?? namesake?.path ?? (yield* attempt(() => this.pathIn(scope, `${name}.md`)));
+        yield* refuseNewer(path, (yield* Effect.orElseSucceed(readMarkdown(path), () => undefined))?.frontMatter.data);
         const fields = Object.entries({ version: VERSION, name, description, type });
         const frontMatter = fields.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join("");
-        writeAtomically(path, `---\n${frontMatter}---\n\n${body}\n`, 0o600);
+        yield* attempt(() => {
+          this.archive(scope, path);
+          writeAtomically(path, `---\n${frontMatter}---\n\n${body}\n`, 0o600);
+        });
       }
       for (const { scope, path } of remove) {
-        this.archive(scope, path);
-        rmSync(path, { force: true });
+        yield* attempt(() => {
+          this.archive(scope, path);
+          rmSync(path, { force: true });
+        });
       }
-    });
-    return Effect.andThen(
-      write,
-      Effect.flatMap(this.read, ({ memos }) => attempt(() => this.writeIndexes(memos))),
-    );
+      const now = yield* this.read;
+      yield* attempt(() => this.writeIndexes(now.memos));
+    }).pipe(Effect.uninterruptible);
   }
 
   /** A path in a scope's folder, which is made if need be. */
@@ -110,10 +117,11 @@ export class MemoryStore {
 }
 
 export function attempt<A>(action: () => A): Effect.Effect<A, UserError> {
-  return Effect.try({
-    try: action,
-    catch: (error) => new UserError({ message: `Cannot write memory: ${messageOf(error)}` }),
-  });
+  return Effect.try({ try: action, catch: (error) => cannot("write memory", error) });
+}
+
+export function refuseNewer(path: string, data: unknown): Effect.Effect<void, UserError> {
+  return Number(valueAt(data, ["version"])) > VERSION ? Effect.fail(newerFormat(path)) : Effect.void;
 }
 
 function markdownIn(folder: string, depth: number): string[] {
@@ -127,6 +135,7 @@ function markdownIn(folder: string, depth: number): string[] {
 const readMemo = Effect.fnUntraced(function* (path: string, scope: Scope) {
   const markdown = yield* readMarkdown(path);
   if (!markdown?.frontMatter.text) return undefined;
+  yield* refuseNewer(path, markdown.frontMatter.data);
   const fields = yield* decodeDocument(markdown.frontMatter, FrontMatter, { unknownKeys: "ignore" });
   const memo: StoredMemo = {
     name: oneLine(fields.name ?? basename(path).slice(0, -3), 80),

@@ -201,3 +201,23 @@ test.each([
   const memos = ["project", "project", "user"].map((scope) => ({ scope, body: "b", description: "d" }));
   expect(planOf(actions as any, memos as any, { holdsKnownSecret: () => false })).toBeUndefined();
 });
+
+test("a quote that drops its negation is refused, and a memory replaces its namesake in any file", async () => {
+  const quote = (body: string) => memory({ action: "save", type: "user", body });
+  await using world = await startWorld({
+    files: { [`${FOLDER}/notes/Old File.md`]: memo("deploy", "Run make ship") },
+    script: [
+      together(
+        quote("push to main"),
+        quote("删除测试文件"),
+        quote("use tabs"),
+        memory({ action: "save", name: "deploy", body: "Run it" }),
+      ),
+      "Done.",
+    ],
+  });
+  await world.run("Never push to main, and use tabs. 不要删除测试文件");
+  expect(world.results.map((text) => text.startsWith("Saved"))).toEqual([false, false, true, true]);
+  expect(world.read(`${FOLDER}/notes/Old File.md`)).toEndWith("Run it\n");
+  expect(world.exists(`${FOLDER}/deploy.md`)).toBe(false);
+});
