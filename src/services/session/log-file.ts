@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, readSync, writeSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { Effect, type Scope } from "effect";
 import type { Entry } from "../../domain/entry";
@@ -13,7 +13,15 @@ export interface LogFile {
   /** Locks the file and returns what it holds. */
   readonly read: Effect.Effect<ParsedLog, UserError>;
   /** Adds all of the entries, or none and throws a `UserError`. */
-  write(entries: readonly Entry[]): void;
+  write(entries: readonly Entry[]): Span;
+  /** The one entry that was written there. */
+  entryAt(span: Span): Entry;
+}
+
+/** In bytes. */
+export interface Span {
+  readonly start: number;
+  readonly length: number;
 }
 
 export interface ParsedLog {
@@ -45,14 +53,14 @@ export const openLogFile = Effect.fnUntraced(function* (path: string): Effect.fn
       throw new UserError({ message: `Session ${id} is open in another process. Close it there, or start a new one.` });
     }
     try {
-      const fd = openSync(path, "a", 0o600);
+      const fd = openSync(path, "a+", 0o600);
       return (held = { fd, unlock, size: fstatSync(fd).size });
     } finally {
       if (!held) unlock();
     }
   }
 
-  function append(text: string): void {
+  function append(text: string): Span {
     const file = hold();
     const bytes = Buffer.from(text);
     try {
@@ -62,6 +70,7 @@ export const openLogFile = Effect.fnUntraced(function* (path: string): Effect.fn
       throw error;
     }
     file.size += bytes.length;
+    return { start: file.size - bytes.length, length: bytes.length };
   }
 
   const explain = (error: unknown): UserError => cannot(`use ${path}`, error);
@@ -70,10 +79,14 @@ export const openLogFile = Effect.fnUntraced(function* (path: string): Effect.fn
   return {
     write(entries) {
       try {
-        append(entries.map(lineOf).join(""));
+        return append(entries.map(lineOf).join(""));
       } catch (error) {
         throw explain(error);
       }
+    },
+    entryAt({ start, length }) {
+      const bytes = Buffer.allocUnsafe(length);
+      return JSON.parse(bytes.toString("utf8", 0, readSync(hold().fd, bytes, 0, length, start)));
     },
     read: Effect.gen(function* () {
       const file = yield* attempt(hold);

@@ -10,6 +10,7 @@ import { liveEntries, Transcript, unfinished } from "../../domain/transcript";
 import { Events, notify } from "../frontend/events";
 import { Project } from "../project/project";
 import { Secrets } from "../secrets/secrets";
+import { Bulk } from "./bulk";
 import { LOG_VERSION, openLogFile } from "./log-file";
 
 export interface SessionSource {
@@ -90,6 +91,7 @@ const open = Effect.fnUntraced(function* (
   let transcript = Transcript.of(liveEntries(entries));
   let bill = own.reduce((sum, entry) => (entry.type === "usage" ? addToBill(sum, entry) : sum), EMPTY_BILL);
   let posted: Posted[] = [];
+  const bulk = new Bulk(file);
   const emit = (event: Entry | Signal): void => events.emit(child ? { ...event, from: child.agent.id } : event);
 
   // One synchronous step, so that no other fiber comes between taking a position and writing it.
@@ -97,12 +99,14 @@ const open = Effect.fnUntraced(function* (
     const entry: Entry = { ...secrets.hideIn(draft), seq: (entries.at(-1)?.seq ?? -1) + 1, time: Date.now() };
     if (unwritten && PREAMBLE.has(entry.type)) unwritten.push(entry);
     else {
-      file.write([...(unwritten ?? []), entry]);
+      const span = file.write([...(unwritten ?? []), entry]);
+      if (!unwritten) bulk.note(entries.length, entry, span);
       unwritten = undefined;
     }
     entries.push(entry);
     if (entry.type === "rewind") transcript = Transcript.of(liveEntries(entries));
     else transcript.apply(entry);
+    if (entry.type === "compaction") bulk.shed(entries, new Set([...transcript.messages, entry]));
     if (entry.type === "usage") bill = addToBill(bill, entry);
     emit(entry);
     if (entry.type === "rewind") emit({ type: "conversation", id });

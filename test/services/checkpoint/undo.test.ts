@@ -316,3 +316,30 @@ test("a damaged store is a clear error for undo", async () => {
   writeFileSync(storeOf(world), "x".repeat(5000));
   expect(await world.run("undo")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("delete that folder") });
 });
+
+test("a fork rewinds the files of the turns that it inherited, and not what its source did later", async () => {
+  await using world = await startWorld({ args, script: [sh("touch a"), "One.", sh("touch b"), "Two."] });
+  const json = async (...words: string[]) => (await world.run(["--output", "json", ...words])).result;
+  const source = (await json("First")).session;
+  const fork = (await json("-r", source, "/session fork")).data.id;
+  const second = (await json("-r", fork, "/session fork")).data.id;
+  await world.run(["-r", source, "Second"]);
+  expect((await json("-r", second, "/rewind 1")).data.restored).toEqual(["a"]);
+  await json("-r", second, "/redo");
+  expect(readdirSync(world.project).sort()).toEqual(["a", "b"]);
+});
+
+test("a command's undo spares what another session's file tools wrote while it ran", async () => {
+  using waiting = gate();
+  await using world = await startWorld({
+    args,
+    script: [sh(`touch mine; ${waiting.command}`), "Done."],
+    routes: [{ when: "Other task", script: [call("write_file", { path: "new/theirs", content: "x" }), "Wrote."] }],
+  });
+  const first = world.spawn(["--output", "json", "Go"]);
+  await waiting.reached;
+  await world.run("Other task");
+  waiting[Symbol.dispose]();
+  await world.run(["-r", (await first.exited).result.session, "/undo"]);
+  expect(Object.keys(listing(world.project))).toEqual(["new", "new/theirs"]);
+});

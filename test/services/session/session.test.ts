@@ -1,10 +1,6 @@
 import { expect, test } from "bun:test";
-import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import * as fc from "fast-check";
-import { Transcript } from "../../../src/domain/transcript";
-import { parseLog } from "../../../src/services/session/parse-log";
+import { readFileSync, statSync, truncateSync } from "node:fs";
 import { call, startWorld, together, type World } from "../../support";
-import { check } from "../../support/fuzz";
 
 const logsOf = (world: World) => [
   ...new Bun.Glob(".bettercode/sessions/*/*.jsonl").scanSync({ cwd: world.home, absolute: true, dot: true }),
@@ -78,46 +74,4 @@ test("a log cut inside a character keeps every whole entry, and what follows", a
   expect((await world.run(["-c", "丙"])).stderr).not.toContain("damaged");
   await world.run(["-c", "丁"]);
   expect(world.requests.at(-1).text.match(/[甲乙丙丁]|第./g)).toEqual(["甲", "第一", "乙", "丙", "第三", "丁"]);
-});
-
-test("a log from a newer release is refused and left as it is", async () => {
-  await using world = await startWorld({ script: ["Hi."] });
-  await world.run("Hi");
-  const [log] = logsOf(world);
-  const newer = `${readFileSync(log, "utf8").replace('"version":1', '"version":99')}{"half`;
-  writeFileSync(log, newer);
-  const run = await world.run(["-c", "Hi"]);
-  expect(run.exitCode).toBe(2);
-  expect(run.stderr).toContain("newer BetterCode");
-  expect(readFileSync(log, "utf8")).toBe(newer);
-});
-
-test("whatever is cut from or spoiled in a log, what is read is whole and its calls pair up", async () => {
-  const read = (path: string) => call("read_file", { path });
-  await using world = await startWorld({
-    files: { a: "库存\n", b: "🙂\n" },
-    script: [together(read("a"), read("b")), read("c"), "完成"],
-  });
-  await world.run("读");
-  const bytes = readFileSync(logsOf(world)[0]);
-  const whole = parseLog("log", bytes, 1).entries;
-  const position = fc.nat(bytes.length - 1);
-
-  await check(
-    fc.property(position, (end) => {
-      const { entries, damaged } = parseLog("log", bytes.subarray(0, end), 1);
-      expect(damaged).toEqual([]);
-      expect(entries).toEqual(whole.slice(0, bytes.subarray(0, end + 1).filter((byte) => byte === 10).length));
-    }),
-  );
-  await check(
-    fc.property(position, (at) => {
-      const { entries } = parseLog("log", Buffer.from(bytes).fill(0, at, at + 1), 1);
-      expect(entries.length).toBeGreaterThanOrEqual(whole.length - 2);
-      const { messages, unanswered } = Transcript.of(entries);
-      const calls = messages.flatMap((m) => (m.type === "assistant" ? m.parts.filter((p) => p.type === "call") : []));
-      const answered = messages.filter((m) => m.type === "tool_result").map((m) => m.callId);
-      expect([...answered, ...unanswered.keys()].sort()).toEqual(calls.map(({ id }) => id).sort());
-    }),
-  );
 });

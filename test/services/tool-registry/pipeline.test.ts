@@ -123,3 +123,17 @@ test("tools.declare and tools.disable change a new session, and never a resumed 
   expect(world.requests[1].tools).toEqual(world.requests[0].tools);
   expect(world.results[0]).toStartWith("TOOL_UNAVAILABLE");
 });
+
+test("results are sent in the order of their calls, whichever ends first, and again so after a resume", async () => {
+  await using world = await startWorld({
+    files: { "a.txt": "needle\n" },
+    script: [together(call("search_code", { pattern: "needle" }), call("nonesuch")), "Done.", "Again."],
+  });
+  const { events } = await world.run(["--output", "json", "Go"]);
+  expect(events.filter(({ type }) => type === "tool_result").map(({ tool }) => tool)).toEqual([
+    "nonesuch",
+    "search_code",
+  ]);
+  await world.run(["-c", "More"]);
+  expect(world.results).toEqual([expect.stringContaining("needle"), expect.stringContaining("TOOL_NOT_FOUND")]);
+});
