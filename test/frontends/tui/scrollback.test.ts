@@ -16,6 +16,7 @@ async function afterOwnLines(own: number, options, size = { cols: 120, rows: 30 
   // xterm.js rewraps rows, and names itself as it does in VS Code.
   const world = await startWorld({ env: { TERM_PROGRAM: "vscode" }, ...options });
   const terminal = underShell(world, `seq -f 'own %g.' 0 ${own - 1}; exec "$BETTERCODE"`, size);
+  if (options.answers === false) terminal.type = () => {};
   await terminal.waitFor("/200K");
   return Object.assign(terminal, {
     world,
@@ -71,6 +72,11 @@ describe.concurrent("the user's scrollback is kept", () => {
     terminal.resize(25, 30);
     await terminal.waitFor(/\n> Ask.*\n-{25}\n {2}\S/);
     expect(marks(terminal)).toEqual([0, 1, 2]);
+  });
+
+  test.each([3, 40])("under %d lines, in a terminal that does not say where its cursor is", async (own) => {
+    await using terminal = await afterOwnLines(own, { answers: false });
+    await terminal.waitFor(/█[^]*Ask anything/);
   });
 
   test("through Ctrl+L, a rewind and /clear, which each start a new page", async () => {

@@ -7,7 +7,7 @@ import type { Appearance, Palette } from "../theme";
 import { fillCells } from "./cells";
 import { keyOf } from "./keys";
 import { type AroundCursor, rewraps, rowsToTop } from "./rewrap";
-import { commit, ignoreResizes, restartAt } from "./split-footer";
+import { commit, ignoreResizes, restartAt, setUp } from "./split-footer";
 
 export interface ScreenHandlers {
   key(key: Key): void;
@@ -92,7 +92,7 @@ export class Screen {
     renderer.on("resize", () => this.place());
     ignoreResizes(renderer);
     process.on("SIGWINCH", handlers.resize);
-    this.ready = renderer.setupTerminal();
+    this.ready = setUp(renderer, ANSWER_MS);
   }
 
   get columns(): number {

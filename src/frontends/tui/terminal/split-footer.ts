@@ -1,14 +1,16 @@
 import type { CliRenderer, OptimizedBuffer } from "@opentui/core";
 
 /**
- * The private members of the renderer that we depend on. Its public ways to follow a resize erase finished rows, or the
+ * The private members of the renderer that we depend on. Left to itself it erases finished rows at a resize, or the
  * whole scrollback. The terminal tests fail if an upgrade changes any of these.
  */
 interface Internals {
   _terminalWidth: number;
   forceFullRepaintRequested: boolean;
+  splitStartupSeedTimeoutId: Timer | null;
   readonly sigwinchHandler: () => void;
   resetSplitScrollback(row: number): void;
+  clearSplitStartupCursorSeed(): void;
   clearPendingSplitFooterTransition(): void;
   enqueueRenderedScrollbackCommit(commit: { readonly snapshot: OptimizedBuffer }): void;
 }
@@ -17,6 +19,22 @@ const internalsOf = (renderer: CliRenderer): Internals => renderer as unknown as
 
 export function ignoreResizes(renderer: CliRenderer): void {
   process.off("SIGWINCH", internalsOf(renderer).sigwinchHandler);
+}
+
+/**
+ * Takes the terminal. The renderer would wait only 120 ms to learn where the cursor is, less than a slow link needs, and
+ * then draw over the top of the screen. This waits longer, and falls back on the bottom.
+ */
+export async function setUp(renderer: CliRenderer, patienceMs: number): Promise<void> {
+  const internals = internalsOf(renderer);
+  internals.resetSplitScrollback(renderer.terminalHeight);
+  await renderer.setupTerminal();
+  if (!internals.splitStartupSeedTimeoutId) return;
+  clearTimeout(internals.splitStartupSeedTimeoutId);
+  internals.splitStartupSeedTimeoutId = setTimeout(() => {
+    internals.clearSplitStartupCursorSeed();
+    renderer.requestRender();
+  }, patienceMs);
 }
 
 /** Makes the renderer go on at `row` of a terminal of this size, with a footer of one row, and erase nothing. */
