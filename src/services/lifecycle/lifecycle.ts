@@ -52,7 +52,8 @@ export class Lifecycle extends Context.Service<
       join: <R>(handlers: Handlers<R>) =>
         Effect.map(Effect.context<R>(), (services) => {
           for (const [moment, handler] of Object.entries(handlers) as [Moment, AnyHandler<R>][]) {
-            const bound: AnyHandler<never> = (...args) => Effect.provideContext(handler(...args), services);
+            // Merging with the caller's services would copy them all, a dozen times in each step.
+            const bound: AnyHandler<never> = (...args) => Effect.setContext(handler(...args), services);
             joined.set(moment, [...(joined.get(moment) ?? []), bound]);
           }
         }),

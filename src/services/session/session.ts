@@ -148,7 +148,7 @@ const open = Effect.fnUntraced(function* (
     hasPosted: (which) => posted.some(which),
     state: (key, text) =>
       Effect.suspend(() =>
-        transcript.standing.get(key) === secrets.hide(text)
+        transcript.standing.get(key) === text || transcript.standing.get(key) === secrets.hide(text)
           ? Effect.void
           : append({ type: "note", kind: "state", key, text }),
       ),

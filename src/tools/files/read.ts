@@ -70,9 +70,13 @@ const readLines = Effect.fnUntraced(function* ({ path, label, first, limit }: Re
 /** Whether an earlier result that the model can still see holds these very lines. */
 function isInView(messages: readonly Message[], path: string, version: string, lines: string): boolean {
   if (lines.length <= UNCHANGED.length) return false;
-  const latest = messages.filter((one) => one.type === "tool_result").filter(({ metadata }) => metadata?.path === path);
-  const since = latest.findLastIndex(({ metadata }) => metadata?.version !== version) + 1;
-  return latest.slice(since).some(({ output }) => `\n${output}\n`.includes(`\n${lines}\n`));
+  for (let at = messages.length - 1; at >= 0; at--) {
+    const result = messages[at]!;
+    if (result.type !== "tool_result" || result.metadata?.path !== path) continue;
+    if (result.metadata.version !== version) return false;
+    if (`\n${result.output}\n`.includes(`\n${lines}\n`)) return true;
+  }
+  return false;
 }
 
 function encodingNote({ name, guessed }: Encoding): string | undefined {
