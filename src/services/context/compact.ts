@@ -2,25 +2,19 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import { compacted, countOld } from "../../domain/compaction";
 import type { CompactionEntry } from "../../domain/entries/compaction";
-import type { Message, Part } from "../../domain/entries/messages";
+import type { Message } from "../../domain/entries/messages";
 import { headAndTail } from "../../domain/head-and-tail";
 import { formatTokens, sumTokens } from "../../domain/tokens";
-import { liveEntries, type Transcript } from "../../domain/transcript";
+import { liveEntries } from "../../domain/transcript";
 import type { Project } from "../project/project";
 import type { Provider } from "../provider/provider";
 import type { SessionLog } from "../session/session";
 import { type Archive, archiveOf, saveArchive } from "./archive";
 import { type Budget, densityOf, sizeOf } from "./budget";
+import { choosePlan, type Order } from "./choose-plan";
 import { digestOf, remarksFit } from "./digest";
-import { boundary, endOf, ownText, type Plan, planFolding, planHiding, squeeze } from "./plan";
+import { ownText, type Plan, planHiding } from "./plan";
 import { breakerIsOpen, MAX_FAILURES, type Outcome, summarise } from "./summary";
-
-export interface Order {
-  readonly trigger: CompactionEntry["trigger"];
-  /** Left out, old messages are folded only if hiding frees too little. */
-  readonly fold?: boolean;
-  readonly focus?: string;
-}
 
 interface Setting {
   readonly session: SessionLog;
@@ -29,12 +23,6 @@ interface Setting {
   readonly budget: Budget;
   readonly summaries: boolean;
 }
-
-/** Shares of the limit: what a compaction aims for, and the most that it may leave. */
-const AIM = 0.5;
-const MOST = 0.85;
-/** Below this, a digest would be longer than what it replaces. */
-const LEAST_GAIN = 200;
 
 /** Cuts the history as far as the order needs, and records that in one entry. Until then, nothing has changed. */
 export const runCompaction = Effect.fnUntraced(function* (setting: Setting, order: Order) {
@@ -80,40 +68,6 @@ export const runCompaction = Effect.fnUntraced(function* (setting: Setting, orde
   }
   return entry;
 });
-
-function choosePlan(transcript: Transcript, budget: Budget, { trigger, fold }: Order): Plan | undefined {
-  const { messages, estimate } = transcript;
-  const now = sumTokens(messages);
-  // No signature outlives a compaction, so one that cuts nothing is enough.
-  if (trigger === "signature") return messages.some(hasSignedReasoning) ? planHiding(messages, 0) : undefined;
-  const fixed = estimate - now;
-  // Plans count in our own guesses. An overflow shows that these were low, by an amount that we do not know.
-  const limit = Math.min(budget.limit / densityOf(transcript), trigger === "overflow" ? estimate * 0.75 : Infinity);
-  const aim = Math.min(limit * AIM, (estimate * budget.limit * AIM) / sizeOf(transcript)) - fixed;
-  const room = limit * MOST - fixed;
-  const keepFrom = boundary(messages, trigger === "price" ? budget.recent : Math.min(budget.recent, now / 4));
-
-  const hiding = planHiding(messages, keepFrom);
-  if (fold === false || (!fold && hiding.tokens <= aim)) return hiding;
-  let plan = planFolding(messages, keepFrom);
-  if (hiding.tokens - plan.tokens < LEAST_GAIN && (!fold || now - plan.tokens < LEAST_GAIN) && plan.tokens <= room) {
-    plan = hiding;
-  }
-  // A digest is never longer than what it replaces, but for its frame.
-  const space = plan.fold ? room - Math.min(2 * budget.digest, now - plan.tokens + LEAST_GAIN) : room;
-  if (plan.tokens > space) {
-    // A reply cannot be shortened, so one that is too large by itself is folded with the rest.
-    const replies = sumTokens(messages.slice(countOld(messages, keepFrom)).filter(({ type }) => type === "assistant"));
-    plan = squeeze(messages, replies > space / 2 ? planFolding(messages, endOf(messages)) : plan, space);
-  }
-  return now - plan.tokens >= LEAST_GAIN ? plan : undefined;
-}
-
-function hasSignedReasoning(message: Message): boolean {
-  const signed = (part: Part): boolean =>
-    part.type === "reasoning" && Object.keys(part.replay ?? {}).some((key) => key !== "field");
-  return message.type === "assistant" && message.parts.some(signed);
-}
 
 /** The text that stands for the old messages: a digest, led by a summary when the digest would lose what was said. */
 const retell = Effect.fnUntraced(function* (

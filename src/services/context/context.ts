@@ -9,7 +9,7 @@ import { Project } from "../project/project";
 import { Provider } from "../provider/provider";
 import { Session } from "../session/session";
 import { type Budget, budgetOf, densityOf, LEAST_PRICE_GAIN, sizeOf, statedWindow } from "./budget";
-import type { Order } from "./compact";
+import type { Order } from "./choose-plan";
 
 /** Keeps one agent's history within its model's window, and cuts it earlier when that is cheaper. */
 export class Context extends Services.Service<
