@@ -1,16 +1,18 @@
 import { Effect } from "effect";
 import { formatDollars } from "../domain/bill";
+import { UserError } from "../domain/errors";
 import type { Model, ModelChoice } from "../domain/model";
 import { formatTokens } from "../domain/tokens";
 import { Config, type ProviderInfo } from "../services/config/config";
+import { findProvider } from "../services/config/provider-list";
 import { Context } from "../services/context/context";
 import { Prompter } from "../services/frontend/prompter";
 import { ratesOf } from "../services/provider/pricing";
 import { Provider } from "../services/provider/provider";
-import { UserError } from "../domain/errors";
 import { type CommandResult, defineCommand } from "./command";
 
 const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"];
+const HINT = "Pick, or type a model id or an effort such as low or high.";
 
 export const model = defineCommand({
   name: "model",
@@ -25,7 +27,7 @@ export const model = defineCommand({
     const current = provider.model();
     const options = optionsFor(current, providers);
     const title = `Model: ${nameOf(current)}`;
-    const wanted = args || (yield* prompter.choose({ title, options, freeText: true }));
+    const wanted = args || (yield* prompter.choose({ title: `${title}. ${HINT}`, options, freeText: true }));
     if (!wanted) {
       const rows = options.map(({ label, detail }) => [label, detail]);
       const table = { kind: "table", columns: ["/model", ""], rows } as const;
@@ -63,8 +65,7 @@ function choiceOf(
   const words = line.trim().split(/\s+/);
   const last = words.at(-1)?.toLowerCase() ?? "";
   const stated = words.at(-2)?.toLowerCase() === "effort";
-  const isName = (text: string): ProviderInfo | undefined =>
-    providers.find(({ name }) => name.toLowerCase() === text.toLowerCase());
+  const isName = (text: string): { name: string } | undefined => findProvider(providers, text);
   const effort = stated || (EFFORTS.includes(last) && !isName(words.join(" "))) ? last : undefined;
   if (effort) words.splice(stated ? -2 : -1);
   // A provider's name may hold spaces, and may also be the id of the model in use.
@@ -88,7 +89,10 @@ function choiceOf(
 }
 
 function announce(before: Model, now: Model, size: number): CommandResult {
-  const price = now.prices ? `$${now.prices.input} in and $${now.prices.output} out a million tokens` : "price unknown";
+  const { prices } = now;
+  const price = prices
+    ? `$${prices.input.toFixed(2)} in and $${prices.output.toFixed(2)} out a million tokens`
+    : "price unknown";
   const lines = [
     `Now ${nameOf(now)}: ${formatTokens(now.contextWindow)} window${now.windowAssumed ? " (assumed)" : ""}, ${price}.`,
   ];

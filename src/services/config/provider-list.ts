@@ -54,7 +54,10 @@ export function listProviders(
 }
 
 /** By name, in any letter case. A vendor is known by its name even while it has no key. */
-export function findProvider(providers: readonly Known[], name: string): Known | undefined {
+export function findProvider<P extends { readonly name: string }>(
+  providers: readonly P[],
+  name: string,
+): P | Known | undefined {
   const all = [...providers, ...VENDORS.map((vendor) => vendorProvider(vendor, undefined)), LOCAL];
   return providers.find((it) => it.name === name) ?? all.find((it) => it.name.toLowerCase() === name.toLowerCase());
 }

@@ -1,8 +1,9 @@
 import { Context, Effect, Layer } from "effect";
 import type { ModelEntry } from "../../domain/entries/requests";
-import type { UserError } from "../../domain/errors";
+import { UserError } from "../../domain/errors";
 import type { Endpoint, Model, ModelChoice } from "../../domain/model";
 import { Config } from "../config/config";
+import { LOCAL } from "../config/provider-list";
 import { Events, notify } from "../frontend/events";
 import { Session } from "../session/session";
 import { describeModel } from "./model-data";
@@ -72,6 +73,15 @@ const resumedEndpoint = Effect.fnUntraced(function* (recorded: ModelEntry) {
   const { provider = recorded.provider, model, effort, local } = config.flags;
   if (local || provider !== recorded.provider) return yield* config.endpoint();
   const kept = { provider, model: model ?? recorded.model, effort: effort ?? recorded.effort };
+  // What was kept on this machine does not go elsewhere unasked.
+  if (provider === LOCAL.name) {
+    const advice = "Start it, or choose another with --local or --provider.";
+    return yield* Effect.mapError(
+      config.endpoint(kept),
+      ({ message }) =>
+        new UserError({ message: `This session used the local model ${kept.model}. ${advice} ${message}` }),
+    );
+  }
   return yield* Effect.catch(config.endpoint(kept), ({ message }) =>
     Effect.tap(config.endpoint(), (other) =>
       notify(

@@ -49,6 +49,16 @@ describe.concurrent("--local with a running server", () => {
     expect(JSON.stringify(world.requests[0]!.headers)).not.toContain("sk-not-for-local");
   });
 
+  test("/model local switches to it, and its session does not resume on another provider unasked", async () => {
+    await using world = await startWorld({ pages: LLAMA_CPP, script: ["One.", { text: "Two.", breaksPrefix: true }] });
+    await world.run("Hi");
+    await world.run(["-c", "/model local"], { env: portOf(world) });
+    await world.run(["-c", "A secret"], { env: portOf(world) });
+    const run = await world.run(["-c", "Go on"], { env: { BETTERCODE_LOCAL_PORTS: "none", PATH: world.home } });
+    expect(run).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("used the local model small") });
+    expect(world.requests.map(({ body }) => body.model)).toEqual(["test-model", "small"]);
+  });
+
   test("waits for a local model longer than for any other", async () => {
     const script = [{ text: "Slow.", eventIntervalMs: 250 }];
     await using world = await startWorld({ config: { provider_stall_ms: 200 }, pages: LLAMA_CPP, script });
