@@ -1,4 +1,5 @@
 import { Effect } from "effect";
+import { localDate } from "../domain/local-date";
 import { Lifecycle } from "../services/lifecycle/lifecycle";
 import { Project } from "../services/project/project";
 import { Session } from "../services/session/session";
@@ -18,8 +19,7 @@ export const environmentNote = Effect.gen(function* () {
   const userFolder = project.cwd === project.root ? "" : ` The user is in ${project.show(project.cwd)}/.`;
   yield* (yield* Lifecycle).join({
     beforeRequest() {
-      const now = new Date();
-      const today = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+      const today = localDate(Date.now());
       return session.state("environment", `Root: ${project.root} (${process.platform}, ${today}).${userFolder}`);
     },
   });

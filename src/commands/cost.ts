@@ -5,6 +5,7 @@ import type { UsageEntry } from "../domain/entries/requests";
 import { UserError } from "../domain/errors";
 import type { Model } from "../domain/model";
 import { formatTokens } from "../domain/tokens";
+import { localDate } from "../domain/local-date";
 import {
   billsBy,
   billsByCause,
@@ -16,7 +17,7 @@ import {
 import { Project } from "../services/project/project";
 import { describeModel } from "../services/provider/model-data";
 import { Provider } from "../services/provider/provider";
-import { entriesOfTypes, localDate } from "../services/session/browse";
+import { entriesOfTypes } from "../services/session/browse";
 import { listSessions, ofProbes } from "../services/session/locate";
 import { Session, type SessionLog } from "../services/session/session";
 import { type CommandResult, defineCommand, says } from "./command";

@@ -1,5 +1,6 @@
 import { Effect } from "effect";
 import type { Display } from "../domain/display";
+import { localDate } from "../domain/local-date";
 import { Config } from "../services/config/config";
 import { governanceOf } from "../services/memory/governor";
 import { indexOf, openStore } from "../services/memory/keeping";
@@ -23,7 +24,7 @@ export const memory = defineCommand({
       ["User", held("user")],
       ["Project", held("project")],
       ["Extraction", enabled ? (extract ? "on" : "off") : "off, as is all memory"],
-      ["Tidied", runs > 0 ? `${runs} times, last on ${new Date(lastRun).toISOString().slice(0, 10)}` : "never"],
+      ["Tidied", runs > 0 ? `${runs} times, last on ${localDate(lastRun)}` : "never"],
       ["Index", leftOut > 0 ? `cut: ${leftOut} left out` : "whole"],
     ];
     const rows = memos.map(({ name, type, description }) => [name, type, description]);

@@ -127,3 +127,18 @@ test("in a worktree, hooks, the language server and the sandbox hold, and undo t
   await world.run("undo");
   expect(world.git("status", "--porcelain")).toBe("");
 });
+
+test("undo takes back edits together with what a formatter hook made of them", async () => {
+  const action = { type: "command", command: "echo formatted >> a.txt; echo ran >> hook.log" };
+  const edit = (old_text: string, new_text: string) => call("edit_file", { path: "a.txt", old_text, new_text });
+  await using world = await startWorld({
+    args,
+    files: { "a.txt": "one\n" },
+    homeFiles: { ".bettercode/hooks.yaml": { version: 1, hooks: [{ event: "post_tool_use", action }] } },
+    script: [edit("one", "two"), edit("two", "three"), "Done."],
+  });
+  await world.run("Go");
+  expect(world.read("a.txt")).toBe("three\nformatted\nformatted\n");
+  expect((await world.run("undo")).exitCode).toBe(0);
+  expect([world.read("a.txt"), world.read("hook.log")]).toEqual(["one\n", "ran\nran\n"]);
+});

@@ -5,6 +5,8 @@ import { ToolRegistry } from "../../services/tool-registry/tool-registry";
 import { LEAD, MEMBER_TOOLS } from "./team";
 import { Teams } from "./teams";
 
+const loadMembers = Effect.promise(() => import("./members"));
+
 const LEAD_TOOLS = [...MEMBER_TOOLS, "team_member", "team_task", "team_integrate"];
 
 /** The team's tools and mail, for the lead and for members. Nothing of it shows until a team is active. */
@@ -22,17 +24,9 @@ export const teamwork = Effect.gen(function* () {
     }),
   });
 
-  const dispatch = Effect.suspend(() =>
-    me === LEAD && teams.led()
-      ? Effect.flatMap(
-          Effect.promise(() => import("./members")),
-          (members) => members.dispatch,
-        )
-      : Effect.void,
-  );
-
   yield* (yield* Lifecycle).join({
-    turnStart: () => dispatch,
+    turnStart: () =>
+      me === LEAD && teams.led() ? Effect.flatMap(loadMembers, ({ dispatch }) => dispatch) : Effect.void,
     beforeRequest: Effect.fnUntraced(function* () {
       const led = teams.led();
       if (me === LEAD && (led || session.transcript().standing.has("team"))) {

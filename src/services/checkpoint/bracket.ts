@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { Effect, Exit, type Scope } from "effect";
 import { isUnbounded, isWithin, type PathAccess } from "../../domain/access";
-import { messageOf, type ToolError } from "../../domain/errors";
+import { messageOf } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
 import type { Call, ToolOutput } from "../../domain/tool";
 import { findBelow, isGitPath, TOO_MANY } from "../permission/guarded-paths";
@@ -28,19 +28,19 @@ const writesOf = ({ accesses }: Call): PathAccess[] =>
   accesses.filter((access): access is PathAccess => access.kind === "write");
 
 /** Runs a call between two snapshots. When one fails, the user is told and the call goes on. */
-export function bracket(
+export function bracket<A extends Pick<ToolOutput, "settled">, E>(
   around: Surroundings,
   turn: Turn,
   call: Call,
-  run: Effect.Effect<ToolOutput, ToolError>,
-): Effect.Effect<ToolOutput, ToolError> {
+  run: Effect.Effect<A, E>,
+): Effect.Effect<A, E> {
   const { root } = around.places;
   const writes = writesOf(call).filter(({ path, by }) => (isWithin(root, path) || !by) && !isGitPath(path));
   const anywhere = call.accesses.some(isUnbounded) || writes.some(({ path }) => statsOf(path)?.isDirectory());
   if (!anywhere && writes.length === 0) return run;
   const label = oneLine(typeof call.args.command === "string" ? call.args.command : call.tool, 60);
 
-  const orWarn = <A>(work: Effect.Effect<A>): Effect.Effect<A | undefined> =>
+  const orWarn = <B>(work: Effect.Effect<B>): Effect.Effect<B | undefined> =>
     Effect.catchDefect(work, (defect) =>
       Effect.as(
         Effect.ignore(

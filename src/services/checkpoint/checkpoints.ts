@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Context, Effect, Layer, Scope, Semaphore } from "effect";
 import { isWithin, mayChangeFiles } from "../../domain/access";
 import { cannot, type UserError } from "../../domain/errors";
+import type { Call } from "../../domain/tool";
 import { Events } from "../frontend/events";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { Permission } from "../permission/permission";
@@ -80,6 +81,14 @@ const NO_CHANGES: TurnChanges = { current: false, files: [] };
 
 /** A reply that takes this long has time to spare for the first snapshot. */
 const IDLE_MS = 150;
+
+/** Runs what follows up on a file tool's call, such as a formatter, so that undo takes its changes to those files too. */
+export const asPartOf = Effect.fnUntraced(function* (call: Call, work: Effect.Effect<unknown>) {
+  const checkpoints = yield* Checkpoints;
+  const accesses = call.accesses.filter((access) => access.kind === "write" && !access.by);
+  if (!checkpoints.turn || accesses.length === 0 || (yield* Project).root !== checkpoints.places.root) yield* work;
+  else yield* (yield* loadBracket).bracket(checkpoints, checkpoints.turn, { ...call, accesses }, Effect.as(work, {}));
+});
 
 /** Brackets each call that can change files. An agent in a worktree of its own has git for that. */
 export const snapshots = Effect.gen(function* () {

@@ -3,6 +3,7 @@ import type { StopReason } from "../../domain/entries/session";
 import { ToolError } from "../../domain/errors";
 import { answerText, callsOf } from "../../domain/message-text";
 import type { Call } from "../../domain/tool";
+import { asPartOf } from "../checkpoint/checkpoints";
 import { Delegation } from "../delegation/delegation";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { Permission } from "../permission/permission";
@@ -120,7 +121,8 @@ export const joinAgent = Effect.fnUntraced(function* (runner: Runner) {
       const fields = (): object => ({
         tool: { ...toolOf(call), result: { ok, output: clipped(output), error, metadata } },
       });
-      return Effect.as(inTurn("post_tool_use", fields), result);
+      const fired = runner.listens("post_tool_use") ? asPartOf(call, inTurn("post_tool_use", fields)) : Effect.void;
+      return Effect.as(fired, result);
     },
   });
 });

@@ -36,7 +36,7 @@ export const governanceOf = Effect.fnUntraced(function* (store: MemoryStore, mem
 });
 
 /** The MemoryGovernor: when its gates are open, one request tidies the memories. */
-export const govern = Effect.gen(function* () {
+export const govern = Effect.fnUntraced(function* () {
   const store = yield* openStore;
   const all = (yield* store.read).memos;
   const keeper = keeperOf(all);
@@ -75,4 +75,4 @@ export const govern = Effect.gen(function* () {
     "info",
     `Tidied memory: ${plan.save.length} rewritten, ${plan.remove.length} removed. The old texts are archived.`,
   );
-}).pipe(Effect.scoped);
+}, Effect.scoped);

@@ -27,7 +27,7 @@ export function indexOf(memos: readonly StoredMemo[]): { readonly lines: string[
   return { lines, leftOut: memos.length - lines.length };
 }
 
-export const indexNote = Effect.gen(function* () {
+export const indexNote = Effect.fnUntraced(function* () {
   const { memos, problems } = yield* (yield* openStore).read;
   for (const problem of problems) yield* notify("warning", `A memory was passed over. ${problem}`);
   const { lines, leftOut } = indexOf(memos);

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Context as Services, Effect, type Fiber, Layer } from "effect";
+import { lazy } from "../../domain/lazy";
 import { Config } from "../config/config";
 import type { Trust } from "../config/trust";
 import { Context } from "../context/context";
@@ -10,6 +11,11 @@ import { Project } from "../project/project";
 import type { Provider } from "../provider/provider";
 import { Session } from "../session/session";
 import { ToolRegistry } from "../tool-registry/tool-registry";
+
+const loadCause = Effect.promise(() => import("./cause"));
+const indexNote = lazy(async () => (await import("./keeping")).indexNote);
+const extract = lazy(async () => (await import("./extract")).extract);
+const govern = lazy(async () => (await import("./governor")).govern);
 
 /** What lasts from one session to the next. With nothing saved, it costs two looks at the disk. */
 export class Memory extends Services.Service<
@@ -32,14 +38,7 @@ export class Memory extends Services.Service<
       const anySaved = (): boolean => [userFolder, projectFolder].some((folder) => existsSync(join(folder, "memory")));
       let reviewing: Fiber.Fiber<void> | undefined;
 
-      const index = Effect.suspend(() =>
-        anySaved()
-          ? Effect.flatMap(
-              Effect.promise(() => import("./keeping")),
-              ({ indexNote }) => indexNote,
-            )
-          : Effect.succeed(""),
-      );
+      const index = Effect.suspend(() => (anySaved() ? indexNote() : Effect.succeed("")));
 
       const review = Effect.gen(function* () {
         const { prefix, messages } = session.transcript();
@@ -53,10 +52,8 @@ export class Memory extends Services.Service<
         };
         const entries = [...session.entries()];
         const work = Effect.gen(function* () {
-          if ((yield* Effect.promise(() => import("./cause"))).hasCause(entries)) {
-            yield* (yield* Effect.promise(() => import("./extract"))).extract(conversation);
-          }
-          if (anySaved()) yield* (yield* Effect.promise(() => import("./governor"))).govern;
+          if ((yield* loadCause).hasCause(entries)) yield* extract(conversation);
+          if (anySaved()) yield* govern();
         });
         reviewing = yield* work.pipe(
           Effect.catch(({ message }) => notify("info", `Memory was not updated. ${message}`)),
@@ -71,16 +68,16 @@ export class Memory extends Services.Service<
 
 /** The main agent's memory. A one-shot run reads and saves, and makes no request for it. */
 export const remembering = Effect.fnUntraced(function* (oneShot: boolean) {
-  const { enabled, extract } = (yield* Config).settings.memory;
+  const settings = (yield* Config).settings.memory;
   const session = yield* Session;
   const memory = yield* Memory;
-  if (!enabled || session.child) return;
+  if (!settings.enabled || session.child) return;
   yield* (yield* ToolRegistry).add({
     names: () => ["memory"],
     load: Effect.promise(async () => [(await import("./memory-tool")).memoryTool]),
   });
   yield* (yield* Lifecycle).join({
     beforeRequest: () => Effect.flatMap(memory.index, (text) => (text ? session.state("memory", text) : Effect.void)),
-    turnEnd: ({ reason }) => (extract && !oneShot && reason === "completed" ? memory.review : Effect.void),
+    turnEnd: ({ reason }) => (settings.extract && !oneShot && reason === "completed" ? memory.review : Effect.void),
   });
 });

@@ -1,4 +1,5 @@
 import { Schema } from "effect";
+import { localDate } from "../../domain/local-date";
 import { oneLine } from "../../domain/plain-text";
 import { type Checks, holdsSecret } from "./memo";
 import type { StoredMemo } from "./store";
@@ -23,11 +24,10 @@ export const Actions = Schema.Array(
 );
 
 export function listing(memos: readonly StoredMemo[], now: number): string {
-  const day = (time: number): string => new Date(time).toISOString().slice(0, 10);
   const lines = memos.map(({ scope, name, description, body, modified }, at) =>
-    JSON.stringify({ id: at + 1, scope, saved: day(modified), name, description, body }),
+    JSON.stringify({ id: at + 1, scope, saved: localDate(modified), name, description, body }),
   );
-  return `Today is ${day(now)}.\n${lines.join("\n")}`;
+  return `Today is ${localDate(now)}.\n${lines.join("\n")}`;
 }
 
 export interface Plan {

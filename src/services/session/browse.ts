@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import type { Entry, EntryOf } from "../../domain/entry";
 import { parseJson } from "../../domain/json";
+import { localDate } from "../../domain/local-date";
 import { answerText } from "../../domain/message-text";
 import { inert, oneLine } from "../../domain/plain-text";
 import type { Project } from "../project/project";
@@ -100,8 +101,4 @@ export function formatAge(time: number, now: number): string {
   if (minutes < 1) return "just now";
   if (minutes < 60) return `${minutes} min ago`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : localDate(time);
-}
-
-export function localDate(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
