@@ -10,8 +10,11 @@ export interface Element {
 
 const NOT_CONTENT = "script, style, noscript, template, svg, iframe, nav, [hidden], [aria-hidden=true]";
 
-/** Links are made absolute, so that the model can follow them. */
-export function toMarkdown(html: string, url: URL): string {
+/** About a tenth of a second's work, during which nothing else runs. */
+const PIECE = /[^]{1,65536}[^]*?(?=<h[1-6][\s>]|$)/gi;
+
+/** The page in pieces that start at a heading. Links are made absolute, so that the model can follow them. */
+export function* toMarkdown(html: string, url: URL): Generator<string> {
   const remove = { element: (element: HTMLRewriterTypes.Element): void => void element.remove() };
   const converter = new Turndown({ headingStyle: "atx", codeBlockStyle: "fenced", bulletListMarker: "-" });
   // Backslashes would only cost tokens and spoil names such as `snake_case`.
@@ -30,7 +33,11 @@ export function toMarkdown(html: string, url: URL): string {
     const target = href.startsWith("#") ? null : URL.parse(href, url.href);
     return content.trim() && target?.protocol.startsWith("http") ? `[${content.trim()}](${target.href})` : content;
   });
-  return converter.turndown(new HTMLRewriter().on(NOT_CONTENT, remove).transform(html));
+  const content = new HTMLRewriter()
+    .on(NOT_CONTENT, remove)
+    .onDocument({ comments: (comment) => void comment.remove() })
+    .transform(html);
+  for (const [piece] of content.matchAll(PIECE)) yield converter.turndown(piece);
 }
 
 /** Reads a page with turndown's parser, which is the only one that we ship. */

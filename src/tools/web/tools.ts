@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { Effect, Schema } from "effect";
 import { Access } from "../../domain/access";
 import { messageOf, ToolError } from "../../domain/errors";
@@ -18,7 +19,14 @@ function contentOf({ type, text, url }: Download): Effect.Effect<string, ToolErr
   const isHtml = /html/.test(type) || (type === "" && /^\s*<(!doctype )?html/i.test(text));
   if (!isHtml) return Effect.succeed(text);
   return Effect.tryPromise({
-    try: async () => (await import("./markdown")).toMarkdown(text, url),
+    async try(signal) {
+      const pieces: string[] = [];
+      for (const piece of (await import("./markdown")).toMarkdown(text, url)) {
+        pieces.push(piece);
+        await setImmediate(undefined, { signal });
+      }
+      return pieces.join("\n\n");
+    },
     catch: (cause) =>
       new ToolError({ code: "EXECUTION_ERROR", message: `Cannot read ${url.href}: ${messageOf(cause)}` }),
   });

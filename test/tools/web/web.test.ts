@@ -102,3 +102,16 @@ test("a redirect that leaves the approved host needs its own approval", async ()
   expect(world.results.map((result) => result.split(":")[0])).toEqual(["REDIRECTED", "PERMISSION_UNAVAILABLE"]);
   expect(reached).toBe(false);
 });
+
+test("a long page loses nothing between its pieces, and its conversion ends at the time-out", async () => {
+  const parts = (count: number) =>
+    Array.from({ length: count }, (_, n) => `<h2>${n}</h2><p class="${"c".repeat(20_000)}">x`);
+  const slow = `<h2>a</h2>${"<i>a</i>".repeat(200)}`.repeat(2400);
+  using site = serve(({ url }) => html(url.endsWith("slow") ? slow : parts(12).join("")));
+  const steps = ["long", "slow"].map((path) => use("web_fetch", { url: site.url.href + path }));
+  await using patient = await worldOf(steps.slice(0, 1));
+  await using hasty = await worldOf(steps.slice(1), { config: { tools: { web_search: { timeout_secs: 1 } } } });
+  await Promise.all([patient.run("Go"), hasty.run("Go")]);
+  expect(patient.results).toEqual([Array.from({ length: 12 }, (_, n) => `## ${n}\n\nx`).join("\n\n")]);
+  expect(hasty.results).toEqual(["TIMEOUT: Stopped after 1 s."]);
+});
