@@ -58,6 +58,8 @@ export const prove = defineCommand({
 /** From the first line that speaks of a failure, without stack frames. If none does, the last lines. */
 function firstFailure(output: string): string {
   const lines = output.split("\n").filter((line) => line.trim() && !/^\s+at |node:internal/.test(line));
-  const first = lines.findIndex((line) => /\b(FAIL(ED|URES)?|fail|not ok|panicked|error|\w*Error)\b|[✖✗●]/.test(line));
+  const first = lines.findIndex((line) =>
+    /\b(FAIL(ED|URES)?|fail|Failed|not ok|panicked|error|\w*Error)\b|[✖✗●]|\.go:\d+:/.test(line),
+  );
   return (first < 0 ? lines.slice(-SHOWN_LINES) : lines.slice(first, first + SHOWN_LINES)).join("\n");
 }

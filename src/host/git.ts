@@ -74,7 +74,17 @@ const INERT_FLAGS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** These never pass a file through a filter, which spares the look-up. */
-const UNFILTERED = new Set(["rev-parse", "rev-list", "ls-tree", "log", "show", "merge-base", "symbolic-ref", "config"]);
+const UNFILTERED = new Set([
+  "rev-parse",
+  "rev-list",
+  "ls-tree",
+  "log",
+  "show",
+  "merge-base",
+  "symbolic-ref",
+  "config",
+  "check-ignore",
+]);
 
 /** Runs a read command, `args[0]`. It takes no lock, fetches nothing, and starts no program that the repository names. */
 export const readGit = Effect.fnUntraced(function* (

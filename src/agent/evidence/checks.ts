@@ -6,8 +6,8 @@ import { checkIn } from "./check-command";
 export interface Checks {
   /** One for each command, in the order of their last runs. */
   readonly checks: readonly Check[];
-  /** Whether a check that finished had this change before it. */
-  covers(change: Pick<ChangedFile, "time" | "callId">): boolean;
+  /** The changes that came after every check which finished. */
+  readonly unchecked: readonly ChangedFile[];
 }
 
 interface CheckRun {
@@ -22,7 +22,7 @@ interface CheckRun {
 }
 
 /** The checks among a turn's entries. Only exit codes count, never what the model or the output says. */
-export function checksOf(turn: readonly Entry[]): Checks {
+export function checksOf(turn: readonly Entry[], changed: readonly ChangedFile[]): Checks {
   const runs = new Map<string, CheckRun>();
   const jobEnds = new Map(turn.flatMap((entry) => (entry.type === "job_end" ? [[entry.job, entry.exitCode]] : [])));
   for (const entry of turn) {
@@ -37,18 +37,27 @@ export function checksOf(turn: readonly Entry[]): Checks {
   }
 
   const checks = new Map<string, Check>();
-  for (const { command, exitCode, isHidden } of runs.values()) {
+  for (const run of runs.values()) {
+    const { command, exitCode, isHidden } = run;
     const earlier = checks.get(command)?.runs ?? 0;
     const outcome = exitCode === undefined ? "unfinished" : isHidden ? "unknown" : exitCode === 0 ? "passed" : "failed";
     checks.delete(command);
-    checks.set(command, { command, outcome, exitCode, runs: earlier + 1 });
+    checks.set(command, {
+      command,
+      outcome,
+      exitCode,
+      runs: earlier + 1,
+      outdated: !changed.every((file) => saw(run, file)),
+    });
   }
   const finished = [...runs.values()].filter(({ exitCode }) => exitCode !== undefined);
   return {
     checks: [...checks.values()],
-    covers: ({ time, callId }) => finished.some((run) => time <= run.time && callId !== run.outrunBy),
+    unchecked: changed.filter((file) => !finished.some((run) => saw(run, file))),
   };
 }
+
+const saw = (run: CheckRun, { time, callId }: ChangedFile): boolean => time <= run.time && callId !== run.outrunBy;
 
 function runIn({ tool, callId, summary, metadata, error, time }: EntryOf<"tool_result">): CheckRun | undefined {
   const wasStopped = tool === "run_command" && (error?.code === "TIMEOUT" || error?.code === "CANCELLED");

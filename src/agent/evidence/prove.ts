@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, delimiter, dirname, join, relative } from "node:path";
+import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
 import { Effect } from "effect";
 import { isWithin } from "../../domain/access";
 import { messageOf, UserError } from "../../domain/errors";
@@ -10,6 +10,7 @@ import { Config } from "../../services/config/config";
 import { type Outcome, runCommand } from "../../services/launcher/shell-command";
 import { Project } from "../../services/project/project";
 import { Session } from "../../services/session/session";
+import { ignoredAmong } from "./ignored";
 import { scratchCopy } from "./scratch-copy";
 import { isTestPath, splitInlineTests } from "./test-changes";
 import { partsOf, testCommand } from "./test-command";
@@ -23,8 +24,9 @@ export interface Proof {
   readonly after: Outcome;
 }
 
-/** These stay as they are now: the new tests may need a script or a package that the turn added. */
-const MANIFEST = /^(package\.json|Cargo\.toml|go\.(mod|sum)|pyproject\.toml|.*[.-]lock(\.json|\.yaml)?)$/;
+/** These stay as they are now: the new tests may need a script, a target or a package that the turn added. */
+const MANIFEST =
+  /^(package\.json|Cargo\.toml|go\.(mod|sum)|pyproject\.toml|pytest\.ini|CMakeLists\.txt|meson\.build|pom\.xml|build\.gradle(\.kts)?|.*[.-]lock(\.json|\.yaml)?)$/;
 /** The shell's codes for a command that could not be run, and those for a signal from outside. */
 const NOT_A_RESULT = new Set([undefined, 126, 127, 130, 137, 143]);
 
@@ -40,9 +42,14 @@ export const prove = Effect.fnUntraced(function* (given: string) {
   if (changed.length === 0) {
     return yield* refuse("No turn of this session has changed a file. For the last session, add --continue.");
   }
-  const isTest = ({ path }: ChangedFile): boolean => isTestPath(project.show(path));
+  const ignored = yield* ignoredAmong(changed);
+  const named = new Set(given.split(/[\s"';&|()]+/).map((word) => resolve(project.root, word)));
+  // Without a new script that the command names, the old code would fail for the lack of it.
+  const isTest = (file: ChangedFile): boolean =>
+    (named.has(file.path) && file.saved && !file.before()) ||
+    (isTestPath(project.show(file.path)) && !ignored.has(file.path));
   const code = changed.filter((file) => !isTest(file) && !MANIFEST.test(basename(file.path)));
-  const lost = code.find(({ saved }) => !saved);
+  const lost = code.find(({ saved, path }) => !saved && !ignored.has(path));
   if (lost)
     return yield* refuse(`The earlier ${project.show(lost.path)} was not kept, so the old code cannot be rebuilt.`);
 

@@ -1,3 +1,4 @@
+import { counted } from "../../domain/diagnostics";
 import type { Display, Panel } from "../../domain/display";
 import type { Check, ReceiptEntry } from "../../domain/entries/evidence";
 import type { Draft } from "../../domain/entry";
@@ -18,33 +19,40 @@ function listed(items: readonly string[], separator = ", "): string {
   return items.slice(0, MAX_LISTED).join(separator) + (more > 0 ? ` and ${more} more` : "");
 }
 
+function byTopFolder(paths: readonly string[]): string[] {
+  const groups = Map.groupBy(paths, (path) => path.slice(0, path.indexOf("/") + 1) || path);
+  return [...groups].flatMap(([folder, inside]) => (inside.length > 1 ? `${folder} (${inside.length} files)` : inside));
+}
+
 /** `cost` is the turn's, already in words. */
 export function receiptPanel(
-  { files, checks, unchecked, testsRemoved, testsSkipped }: Draft<ReceiptEntry>,
+  { files, ignored, checks, unchecked, testsRemoved, testsSkipped }: Draft<ReceiptEntry>,
   cost: string,
 ): Panel {
   const sum = (key: "added" | "removed"): number => files.reduce((total, { lines }) => total + (lines?.[key] ?? 0), 0);
   const names = files.map(({ path, change }) => (change === "modified" ? path : `${path} (${change})`));
-  const lines: (readonly [Tone, string])[] = [["dim", `Changed: ${listed(names)}`]];
-  for (const check of checks) lines.push([TONES[check.outcome], checkLine(check)]);
+  const lines: (readonly [Tone, string])[] = [];
+  if (files.length > 0) lines.push(["dim", `Changed: ${listed(names)}`]);
+  if (ignored.length > 0) lines.push(["dim", `Changed, and ignored by git: ${listed(byTopFolder(ignored))}`]);
+  for (const check of checks) lines.push([check.outdated ? "warning" : TONES[check.outcome], checkLine(check)]);
   if (checks.length === 0) lines.push(["warning", "Not checked: no test, build or lint command ran."]);
   else if (unchecked.length > 0) lines.push(["warning", `Not checked since it changed: ${listed(unchecked)}`]);
   if (testsRemoved.length > 0) lines.push(["warning", `Tests removed or renamed: ${listed(testsRemoved, "; ")}`]);
   if (testsSkipped.length > 0) lines.push(["warning", `Tests skipped: ${listed(testsSkipped, "; ")}`]);
   return {
-    title: `Receipt: ${files.length} ${files.length === 1 ? "file" : "files"}, +${sum("added")} -${sum("removed")}, cost ${cost}`,
+    title: `Receipt: ${counted(files.length, "file")}, +${sum("added")} -${sum("removed")}, cost ${cost}`,
     blocks: [...Map.groupBy(lines, ([tone]) => tone)]
       .sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b))
       .map(([tone, group]): Display => ({ kind: "text", tone, text: group.map(([, text]) => text).join("\n") })),
   };
 }
 
-function checkLine({ command, outcome, exitCode, runs }: Check): string {
+function checkLine({ command, outcome, exitCode, runs, outdated }: Check): string {
   const label = {
     passed: "Passed",
     failed: `Failed, exit ${exitCode}`,
     unknown: "Ran, exit code hidden",
     unfinished: "Did not finish",
   };
-  return `${label[outcome]}: ${oneLine(command, 100)}${runs > 1 ? ` (last of ${runs} runs)` : ""}`;
+  return `${label[outcome]}${outdated ? ", before the last change" : ""}: ${oneLine(command, 100)}${runs > 1 ? ` (last of ${runs} runs)` : ""}`;
 }

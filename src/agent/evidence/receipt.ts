@@ -7,6 +7,7 @@ import type { ChangedFile } from "../../services/checkpoint/turn-changes";
 import { Project } from "../../services/project/project";
 import { Session } from "../../services/session/session";
 import { checksOf } from "./checks";
+import { ignoredAmong } from "./ignored";
 import { receiptPanel } from "./receipt-panel";
 import { testsRemoved, testsSkipped, type TextChange } from "./test-changes";
 
@@ -14,9 +15,11 @@ import { testsRemoved, testsSkipped, type TextChange } from "./test-changes";
 const MAX_COMPARED_BYTES = 32 * 1024 * 1024;
 
 /** Records and shows what a turn changed and checked. */
-export const issueReceipt = Effect.fnUntraced(function* (changed: readonly ChangedFile[], turn: readonly Entry[]) {
+export const issueReceipt = Effect.fnUntraced(function* (all: readonly ChangedFile[], turn: readonly Entry[]) {
   const session = yield* Session;
   const project = yield* Project;
+  const ignored = yield* ignoredAmong(all);
+  const changed = all.filter(({ path }) => !ignored.has(path));
   const texts: TextChange[] = [];
   let compared = 0;
 
@@ -33,13 +36,14 @@ export const issueReceipt = Effect.fnUntraced(function* (changed: readonly Chang
     return { path, change, lines: { added, removed } };
   });
 
-  const { checks, covers } = checksOf(turn);
+  const { checks, unchecked } = checksOf(turn, changed);
   const bill = turn.reduce((sum, entry) => (entry.type === "usage" ? addToBill(sum, entry) : sum), EMPTY_BILL);
   const receipt = yield* session.append({
     type: "receipt",
     files,
+    ignored: all.flatMap(({ path }) => (ignored.has(path) ? project.show(path) : [])),
     checks,
-    unchecked: changed.filter((file) => !covers(file)).map(({ path }) => project.show(path)),
+    unchecked: unchecked.map(({ path }) => project.show(path)),
     testsRemoved: testsRemoved(texts),
     testsSkipped: testsSkipped(texts),
     cost: bill.unpriced > 0 ? null : bill.cost,

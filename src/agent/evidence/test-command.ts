@@ -43,10 +43,15 @@ export function testCommand(root: string, part: Part, testFiles: readonly string
   return command && part.folder !== root ? `cd ${quote(relative(root, part.folder))} && ${command}` : command;
 }
 
-function narrowed({ folder, language, test }: Part, files: readonly string[]): string | undefined {
+function narrowed(
+  { folder, language, test, interpreter = "python3" }: Part,
+  files: readonly string[],
+): string | undefined {
   const named = (pattern: RegExp): string[] => files.filter((path) => pattern.test(path));
   const withPaths = (start: string, paths: readonly string[]): string | undefined =>
-    paths.length > 0 ? `${start} ${[...new Set(paths)].map((path) => quote(`./${path}`)).join(" ")}` : undefined;
+    paths.length > 0
+      ? `${start} ${[...new Set(paths)].map((path) => quote(path === "." ? path : `./${path}`)).join(" ")}`
+      : undefined;
 
   if (language === "go") return withPaths("go test", named(/_test\.go$/).map(dirname));
   if (language === "rust") {
@@ -56,7 +61,7 @@ function narrowed({ folder, language, test }: Part, files: readonly string[]): s
   if (language === "python") {
     const paths = named(/(^|\/)test[^/]*\.py$|_test\.py$/);
     const isPlain = paths.every((path) => /^(import|from) unittest\b/m.test(smallText(join(folder, path))));
-    return withPaths(test ?? `python3 -m ${isPlain ? "unittest" : "pytest"}`, paths);
+    return withPaths(test ?? `${interpreter} -m ${isPlain ? "unittest" : "pytest"}`, paths);
   }
   if (!test || !TAKES_FILES.test(smallText(join(folder, "package.json")))) return undefined;
   const paths = named(/[._-](test|spec)\.[cm]?[jt]sx?$/);

@@ -16,6 +16,8 @@ export const Check = Schema.Struct({
   exitCode: Schema.optional(Schema.Int),
   /** How often the command ran in the turn. The outcome is that of the last run. */
   runs: Schema.Int,
+  /** Files changed after its last run. */
+  outdated: Schema.Boolean,
 });
 export type Check = typeof Check.Type;
 
@@ -29,6 +31,8 @@ export const ReceiptEntry = entry("receipt", {
       lines: Schema.optional(Schema.Struct({ added: Schema.Int, removed: Schema.Int })),
     }),
   ),
+  /** Files that commands changed and git ignores. They count in nothing else here. */
+  ignored: Texts,
   checks: Schema.Array(Check),
   /** The files that changed after the last check. With no check, all of them. */
   unchecked: Texts,

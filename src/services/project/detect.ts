@@ -65,7 +65,7 @@ function upward(start: string, goesOn: (folder: string) => boolean): string[] {
 function partsIn(folder: string, nearby: readonly string[]): Part[] {
   const names = new Map(namesIn(folder).map((name) => [name.toLowerCase(), name]));
   const around = {
-    has: (name: string): boolean => names.has(name),
+    has: (name: string): boolean => (name.includes("/") ? existsSync(join(folder, name)) : names.has(name)),
     hasNearby: (name: string): boolean => nearby.some((one) => existsSync(join(one, name))),
   };
   return MARKERS.flatMap(({ file, content, toolchain }) => {

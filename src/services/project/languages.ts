@@ -38,10 +38,13 @@ export interface Toolchain {
   readonly manager?: string;
   readonly check?: string;
   readonly test?: string;
+  /** The Python that has the project's packages, if it is not the system's. */
+  readonly interpreter?: string | undefined;
 }
 
 /** A folder, as a marker's rule sees it. */
 export interface Surroundings {
+  /** A name in it, or a path below it. */
   has(name: string): boolean;
   /** Also in the folders above, where a workspace keeps its lock file. */
   hasNearby(name: string): boolean;
@@ -85,6 +88,7 @@ export const MARKERS: readonly Marker[] = [
 ];
 
 const NODE_LOCKS = { "bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn" };
+const VENV_BINS = [".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"];
 const PYTHON_LOCKS = { "uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm" };
 
 function lockedBy(locks: Readonly<Record<string, string>>, around: Surroundings): string | undefined {
@@ -119,14 +123,24 @@ function scriptsOf(manifest: string): Readonly<Record<string, unknown>> {
 function python(text: string, around: Surroundings): Toolchain {
   const manager = lockedBy(PYTHON_LOCKS, around) ?? (text.includes("[tool.poetry") ? "poetry" : "pip");
   // Each command gets a new shell, in which a virtual environment is not active.
-  const venv = [".venv", "venv"].find((folder) => around.has(folder));
-  const bin = venv ? `${venv}/${process.platform === "win32" ? "Scripts" : "bin"}/` : "";
-  const run = (command: string): string => (manager === "pip" ? bin + command : `${manager} run ${command}`);
+  const installed = (program: string): string | undefined =>
+    VENV_BINS.map((bin) => `${bin}/${program}`).find((path) => around.has(path) || around.has(`${path}.exe`));
+  const run = (command: string): string =>
+    manager === "pip"
+      ? command.replace(/^\S+/, (program) => installed(program) ?? program)
+      : `${manager} run ${command}`;
   const checker = ["mypy .", "pyright", "ruff check"].find((command) =>
     text.includes(`[tool.${command.split(" ")[0]}`),
   );
-  const usesPytest = text.includes("pytest") || around.has("pytest.ini") || around.has("conftest.py");
-  return { language: "python", manager, check: checker && run(checker), test: usesPytest ? run("pytest") : undefined };
+  const usesPytest =
+    text.includes("pytest") || around.has("pytest.ini") || around.has("conftest.py") || installed("pytest");
+  return {
+    language: "python",
+    manager,
+    check: checker && run(checker),
+    test: usesPytest ? run("pytest") : undefined,
+    interpreter: manager === "pip" ? installed("python") : run("python"),
+  };
 }
 
 function java(manager: string, program: string, compile: string, around: Surroundings): Toolchain {

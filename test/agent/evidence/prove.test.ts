@@ -52,7 +52,7 @@ test("a test that passes either way proves nothing", async () => {
 test("a given command gets its verdict, and cannot touch the project or its own next run", async () => {
   await using world = await worldAfter([`${FIX}; echo new > added; rm gone`], { gone: "old" });
   const verdict = async (command: string) => (await prove(world, `/prove ${command}`)).data.verdict;
-  expect(await verdict("cat added && ! cat gone")).toBe("proved");
+  expect(await verdict("cat add* && ! cat gone")).toBe("proved");
   expect(await verdict("grep old gone")).toBe("broken");
   expect(await verdict("no-such-program")).toBe("inconclusive");
   expect(await verdict(`cat left || { touch left ${world.path("left")} node_modules/is-equal/left; false; }`)).toBe(
@@ -68,4 +68,32 @@ test("Rust's tests are carried over into the old file", async () => {
   const { data, panel } = await prove(world, "/prove cat lib.rs; grep -q new lib.rs");
   expect(data).toMatchObject({ verdict: "proved", tests: ["lib.rs"] });
   expect(panel.blocks.at(-1).text).toBe("fn old() {}\n#[cfg(test)]\nmod tests { added }");
+});
+
+test("in a workspace, the tests run in their own package, and a source folder named target is copied", async () => {
+  const member = {
+    "packages/sum/package.json": { scripts: { test: "node --test" } },
+    "packages/sum/target/one.js": "module.exports = 1",
+  };
+  const content = "require('assert').equal(require('.')(require('./target/one'), 2), 3)";
+  await using world = await worldAfter([FIX, call("write_file", { path: "packages/sum/a.test.js", content })], member);
+  expect((await prove(world)).data).toMatchObject({
+    verdict: "proved",
+    command: "cd packages/sum && npm run test -- ./a.test.js",
+  });
+});
+
+test("a turn that changed only tests, or put them in a new Rust file, gets no verdict", async () => {
+  await using onlyTests = await worldAfter([addTest("1, 0", 1)]);
+  expect(await prove(onlyTests)).toMatchObject({ exitCode: 2, error: expect.stringContaining("only tests") });
+  await using rust = await worldAfter([String.raw`printf '#[cfg(test)]\nmod tests {}\n' > new.rs`]);
+  expect(await prove(rust)).toMatchObject({ exitCode: 2, error: expect.stringContaining("new source files") });
+});
+
+test("a new script that the command names is there on both sides, so that its lack proves nothing", async () => {
+  await using world = await worldAfter([`${FIX}; echo 1 > repro.js`]);
+  expect((await prove(world, "/prove node ./repro.js")).data).toMatchObject({
+    verdict: "passes_without",
+    tests: ["repro.js"],
+  });
 });

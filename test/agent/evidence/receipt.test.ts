@@ -59,6 +59,20 @@ test("what a command changes after its own check is not checked", async () => {
   expect((await world.run(["--output", "json", "Go"])).result.receipt.unchecked).toEqual(["late"]);
 });
 
+test("a check is marked when files changed after it, although another check followed", async () => {
+  const steps = [write("value", "right"), "./check.sh", write("value", "wrong"), "sh lint.sh"];
+  await using world = await worldThatRuns(steps, { files: { ...files, "lint.sh": "" } });
+  expect((await world.run("Go")).stderr).toMatch(/Passed: sh lint.sh\s+Passed, before the last change: .\/check.sh/);
+});
+
+test("what a build leaves in ignored folders is named, and not counted", async () => {
+  const steps = [write("out/own", "1\n"), write("value", "right"), "./check.sh", "seq 9 | tee out/a > out/b"];
+  await using world = await worldThatRuns(steps, { files: { ...files, ".gitignore": "out" }, git: true });
+  expect((await world.run("Go")).stderr).toMatch(
+    /Receipt: 2 files, \+2 -0.*\s+Changed: .*\nChanged, and ignored by git: out\/ \(2 files\)\s+Passed: .\/check.sh\n$/,
+  );
+});
+
 test("a check in the background counts once it has ended, also if the model does not ask", async () => {
   const script = [
     write("value", "right"),

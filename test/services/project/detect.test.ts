@@ -40,7 +40,11 @@ test.each<[string, any, string, { cwd?: string; root?: string; lang?: any }?]>([
     { "pyproject.toml": "[project]\n[tool.mypy]\n[tool.pytest.ini_options]", "uv.lock": "" },
     "Python; check: uv run mypy .; test: uv run pytest",
   ],
-  ["a virtual environment", { "pytest.ini": "", ".venv/pyvenv.cfg": "" }, "Python (pip); test: .venv/bin/pytest"],
+  [
+    "a virtual environment",
+    { "pyproject.toml": "[project]\n[tool.pyright]", ".venv/bin/pytest": "" },
+    "Python (pip); check: pyright; test: .venv/bin/pytest",
+  ],
   ["CMake", { "cmakelists.txt": "" }, "C/C++; check: cmake --build build; test: ctest --test-dir build"],
   [
     "below the root",
