@@ -1,5 +1,6 @@
 import { brief, classify, Failure } from "./failure";
 import type { Reply } from "./reply";
+import { ServerEvents } from "./server-events";
 import type { Wire } from "./wire";
 
 /** Far above any model's output, framing included. */
@@ -31,33 +32,30 @@ export async function streamReply(
 
   let received = 0;
   const sample: Uint8Array[] = [];
-  // Keep-alive comments are signs of life, and the SDKs drop them, so the bytes are watched.
-  const watch = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, out) {
-      stall.refresh();
-      if (received < SAMPLE_BYTES) sample.push(chunk);
-      received += chunk.length;
-      if (received > MAX_STREAM_BYTES) cut(new Failure("fatal", "The reply passed 256 MB and was dropped"));
-      else out.enqueue(chunk);
-    },
-  });
 
   let response: Response | undefined;
   try {
-    response = await wire.transport.post(body, controller.signal);
+    response = await wire.post(body, controller.signal);
     stall.refresh();
     reply.opened = response.headers.get("content-type")?.includes("event-stream") === true;
-    const read = wire.reader(reply);
-    let events = 0;
-    for await (const event of wire.transport.events(new Response(response.body?.pipeThrough(watch)), controller)) {
-      if (signal.aborted) break;
-      events++;
-      if (event instanceof Object) read(event as never);
+    const events = new ServerEvents(wire.reader(reply));
+    const reader = response.body?.getReader();
+    controller.signal.addEventListener("abort", () => reader?.cancel().catch(() => {}));
+    while (reader && !events.isDone && !controller.signal.aborted) {
+      const { value: bytes } = await reader.read();
+      if (!bytes) break;
+      // Keep-alive comments are signs of life too.
+      stall.refresh();
+      if (received < SAMPLE_BYTES) sample.push(bytes);
+      received += bytes.length;
+      if (received > MAX_STREAM_BYTES) throw new Failure("fatal", "The reply passed 256 MB and was dropped");
+      events.feed(bytes);
       if (reply.stop) linger ??= setTimeout(() => cut(new Failure("broken", "The stream stayed open")), LINGER_MS);
     }
+    if (!controller.signal.aborted) events.end();
     if (reply.stop) return undefined;
     if (cutShort) return cutShort;
-    if (events > 0) return new Failure("broken", "The stream ended before the reply did");
+    if (events.count > 0) return new Failure("broken", "The stream ended before the reply did");
     return notAStream(Buffer.concat(sample).toString());
   } catch (error) {
     const failure = cutShort ?? classify(error, Date.now(), response !== undefined);
@@ -66,6 +64,7 @@ export async function streamReply(
   } finally {
     clearTimeout(stall);
     clearTimeout(linger);
+    controller.abort();
   }
 }
 

@@ -16,16 +16,11 @@ export interface WireRequest {
 
 /** One protocol, set up for one model. */
 export interface Wire {
-  readonly transport: Transport;
+  /** Rejects with the SDK's error unless the status is 2xx. */
+  post(body: Uint8Array, signal: AbortSignal): Promise<Response>;
   encode(request: WireRequest): Layout;
   /** Returns what takes each event of one stream into the reply. It throws what the server reports as an error. */
   reader(reply: Reply): (event: never) => void;
-}
-
-export interface Transport {
-  /** Rejects with the SDK's error unless the status is 2xx. */
-  post(body: Uint8Array, signal: AbortSignal): Promise<Response>;
-  events(response: Response, controller: AbortController): AsyncIterable<unknown>;
 }
 
 export async function loadWire(model: Model): Promise<Wire> {

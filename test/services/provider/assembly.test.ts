@@ -68,7 +68,7 @@ describe.each([chatCompletions, messages, responses])("$protocol", async (format
     return Buffer.from(events.join(filler).replaceAll("\n", lineEnd));
   }
 
-  /** Everything but the socket is the real thing, the SDK's decoder included. */
+  /** Everything but the socket is the real thing. */
   async function receive(bytes: Buffer, sizes = [bytes.length]) {
     const packets: Buffer[] = [];
     for (let at = 0; at < bytes.length;)
@@ -78,7 +78,7 @@ describe.each([chatCompletions, messages, responses])("$protocol", async (format
     const shown = { text: "", reasoning: "" };
     const reply = new Reply((type, text) => (shown[type] += text));
     const options = { stallMs: 60_000, signal: new AbortController().signal };
-    const failure = await streamReply({ ...wire, transport: { ...wire.transport, post } }, bytes, reply, options);
+    const failure = await streamReply({ ...wire, post }, bytes, reply, options);
     return { failure, shown, usage: reply.usage, parts: reply.settle(new Set()) as any[] };
   }
 

@@ -1,5 +1,4 @@
 import { BaseAnthropic } from "@anthropic-ai/sdk/client";
-import { Stream } from "@anthropic-ai/sdk/core/streaming";
 import type { Model } from "../../../domain/model";
 import { addressOf, bearer, sdkOptions } from "../sdk-options";
 import type { Wire } from "../wire";
@@ -16,16 +15,7 @@ export function anthropicWire(model: Model): Wire {
   const client = new BaseAnthropic({ ...options, openTelemetry: false });
   const address = addressOf(model, "/v1/messages");
   return {
-    transport: {
-      post: (body, signal) => client.post(address, { body, signal }).asResponse(),
-      // The SDK's own reader skips frames with no `event:` line, which relays send.
-      async *events(response, controller) {
-        for await (const { event, data } of Stream.rawEvents(response, controller)) {
-          if (event === "error") yield { type: "error", error: data.startsWith("{") ? JSON.parse(data) : data };
-          else if (data && data !== "[DONE]") yield JSON.parse(data);
-        }
-      },
-    },
+    post: (body, signal) => client.post(address, { body, signal }).asResponse(),
     encode: anthropicEncoder(model),
     reader: anthropicReader,
   };

@@ -7,10 +7,8 @@ import type {
 } from "@anthropic-ai/sdk/resources/messages";
 import { NO_USAGE } from "../../../domain/bill";
 import { argumentsText } from "../call-arguments";
-import { classify, Failure } from "../failure";
+import { Failure } from "../failure";
 import { count, type OpenCall, type OpenText, type Reply } from "../reply";
-
-type StreamEvent = RawMessageStreamEvent | { readonly type: "error"; readonly error: unknown };
 
 const STOPS = new Map<string, Reply["stop"]>([
   ["max_tokens", "length"],
@@ -18,7 +16,7 @@ const STOPS = new Map<string, Reply["stop"]>([
   ["refusal", "refusal"],
 ]);
 
-export function anthropicReader(reply: Reply): (event: StreamEvent) => void {
+export function anthropicReader(reply: Reply): (event: RawMessageStreamEvent) => void {
   const blocks = new Map<number, OpenText | OpenCall | undefined>();
   /** Some relays put a call's arguments in its first event. They count unless others follow. */
   const presets = new Map<OpenCall, unknown>();
@@ -88,8 +86,6 @@ export function anthropicReader(reply: Reply): (event: StreamEvent) => void {
         return readUsage(event.usage);
       case "message_stop":
         return finish();
-      case "error":
-        throw classify({ error: event.error ?? event }, Date.now());
       default:
     }
   };

@@ -82,8 +82,6 @@ export function responsesReader(reply: Reply): (event: ResponseStreamEvent) => v
       case "response.failed":
         readUsage(event.response);
         throw classify({ error: event.response.error ?? "The response failed" }, Date.now());
-      case "error":
-        throw classify({ error: event }, Date.now());
       default:
     }
   };
