@@ -14,7 +14,7 @@ export interface Subject {
 }
 
 /** For what streams. Keys and everything else are drawn at once. */
-const FRAME_MS = 40;
+const FRAME_MS = 44;
 /** Dragging a window's edge sends many sizes. */
 const RESIZE_MS = 80;
 const SETTLE_MS = 500;

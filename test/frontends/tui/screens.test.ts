@@ -165,6 +165,15 @@ test.each([
   ["json", '{"a": 1}'],
   ["yaml", "a: 1"],
   ["diff", "+added"],
+  ["cs", "class A {}"],
+  ["css", "a { top: 0 }"],
+  ["Dockerfile", "FROM a"],
+  ["ini", "a=1"],
+  ["toml", "a = 1"],
+  ["kt", "fun f() {}"],
+  ["html", "<a>库</a>"],
+  ["rb", "def f; end"],
+  ["sql", "SELECT 1"],
 ])("%s is coloured, and its text is unchanged", (language, code) => {
   const line = highlighted(code, language);
   expect(textOf(line)).toBe(code);
