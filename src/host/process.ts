@@ -159,7 +159,7 @@ export const follow = Effect.fnUntraced(function* (
 });
 
 async function pump(
-  reader: Pick<ReadableStreamDefaultReader<Uint8Array>, "read">,
+  reader: { read(): Promise<{ done: true } | { done: false; value: Uint8Array }> },
   take: (chunk: Uint8Array) => void,
 ): Promise<void> {
   for (let next, spent = 0; !(next = await reader.read()).done;) {
