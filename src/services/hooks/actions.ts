@@ -1,5 +1,6 @@
 import { Effect, Stream } from "effect";
 import { messageOf } from "../../domain/errors";
+import { parseJson } from "../../domain/json";
 import { oneLine } from "../../domain/plain-text";
 import { run } from "../../host/process";
 import { systemShell } from "../../host/shell";
@@ -54,17 +55,14 @@ export const sendRequest = Effect.fnUntraced(function* ({ url, method, headers, 
 /** The reason of a guard's denial, or nothing when it has no objection. */
 export function denialIn(answer: string): Effect.Effect<string | undefined, string> {
   if (!answer.trim()) return Effect.undefined;
-  const unclear = `it answered ${oneLine(answer, 100)}, and not {"decision": "allow"} or {"decision": "deny", "reason": "…"}`;
-  return Effect.flatMap(
-    Effect.try({ try: (): unknown => JSON.parse(answer.trim()), catch: () => unclear }),
-    (parsed) => {
-      const { decision, reason } = isMapping(parsed) ? parsed : { decision: undefined, reason: undefined };
-      if (decision === "allow") return Effect.undefined;
-      if (decision !== "deny") return Effect.fail(unclear);
-      return Effect.succeed(
-        (typeof reason === "string" && reason.trim().slice(0, MAX_REASON).toWellFormed()) ||
-          "A hook refused this call.",
-      );
-    },
-  );
+  const parsed = parseJson(answer.trim());
+  const { decision, reason } = isMapping(parsed) ? parsed : {};
+  if (decision === "allow") return Effect.undefined;
+  if (decision !== "deny") {
+    return Effect.fail(
+      `it answered ${oneLine(answer, 100)}, and not {"decision": "allow"} or {"decision": "deny", "reason": "…"}`,
+    );
+  }
+  const text = typeof reason === "string" ? reason.trim().slice(0, MAX_REASON).toWellFormed() : "";
+  return Effect.succeed(text || "A hook refused this call.");
 }

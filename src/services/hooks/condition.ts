@@ -22,7 +22,8 @@ export function compileTest(test: Test): Condition {
 }
 
 function matcher({ field, match, value }: Test): (text: string) => boolean {
-  const pattern = String(value);
+  // A value copied from a web page has no-break spaces, and its guard would never fire.
+  const pattern = String(value).replaceAll("\u00a0", " ");
   if (match === "exact") return (text) => text === pattern;
   if (match === "regex") {
     // Only the Unicode dialect knows `\p{…}`, and only the older one takes a needless backslash, as in `\-`.

@@ -1,5 +1,6 @@
 import { Effect, Schema } from "effect";
 import { messageOf, type UserError } from "../../domain/errors";
+import { parseJson } from "../../domain/json";
 import { expandVariables } from "../../domain/variables";
 import { decodeDocument, type KeyPath, readDocument, refuseAt } from "../config/document";
 import { Scalar, Text } from "../config/setting-types";
@@ -175,9 +176,5 @@ function expand(template: string, ...keys: string[]): string {
 
 /** A body written as JSON text is filled in as a structure, so that a quote in an event cannot break out of it. */
 function structured(body: unknown): unknown {
-  try {
-    return typeof body === "string" ? JSON.parse(body) : body;
-  } catch {
-    return body;
-  }
+  return (typeof body === "string" ? parseJson(body) : undefined) ?? body;
 }

@@ -1,6 +1,7 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 import { Effect } from "effect";
 import type { Image } from "../../domain/entries/messages";
+import { parseJson } from "../../domain/json";
 import { fitImage } from "../../host/image";
 
 export interface Content {
@@ -46,19 +47,13 @@ export const resultContent = Effect.fnUntraced(function* ({
   const forms = [structuredContent, ...(values.length === 1 ? values : [])];
   const repeats = (form: unknown): boolean =>
     Bun.deepEquals(form, content) ||
-    content.some((block) => block.type === "text" && (block.text === form || isJsonOf(block.text, form)));
+    content.some(
+      (block) => block.type === "text" && (block.text === form || Bun.deepEquals(parseJson(block.text), form)),
+    );
   return { text: forms.some(repeats) ? text : [text, json].filter(Boolean).join("\n"), images };
 });
 
 function base64In(block: ContentBlock): string[] {
   if (block.type === "resource") return "blob" in block.resource ? [block.resource.blob] : [];
   return "data" in block ? [block.data] : [];
-}
-
-function isJsonOf(text: string, value: unknown): boolean {
-  try {
-    return Bun.deepEquals(JSON.parse(text), value);
-  } catch {
-    return false;
-  }
 }

@@ -1,8 +1,9 @@
-import { Effect, Result } from "effect";
+import { Effect } from "effect";
 import { Document, parseDocument } from "yaml";
 import { isWithin } from "../../domain/access";
-import { messageOf, UserError } from "../../domain/errors";
+import { cannot, UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
+import { parseJson } from "../../domain/json";
 import { expandVariables } from "../../domain/variables";
 import { writeAtomically } from "../../host/atomic-write";
 import { realPath } from "../../host/paths";
@@ -34,7 +35,7 @@ export const removeServer = Effect.fnUntraced(function* (file: ServerFile, name:
   const entry = valueAt(found?.data, [file.key, name]);
   if (!found || entry === undefined) return false;
   const isJson = file.key === "mcpServers";
-  if (isJson && Result.isFailure(Result.try(() => JSON.parse(found.text)))) {
+  if (isJson && parseJson(found.text) === undefined) {
     return yield* new UserError({
       message: `Cannot write ${file.shown}: its comments would be lost. Remove the entry by hand.`,
     });
@@ -52,7 +53,7 @@ export const removeServer = Effect.fnUntraced(function* (file: ServerFile, name:
 const save = Effect.fnUntraced(function* ({ scope, path }: ServerFile, flags: Flags, content: () => string) {
   const write = Effect.try({
     try: () => writeAtomically(path, content(), scope === "user" ? 0o600 : undefined),
-    catch: (cause) => new UserError({ message: `Cannot write ${path}: ${messageOf(cause)}` }),
+    catch: (cause) => cannot(`write ${path}`, cause),
   });
   if (scope === "user") return yield* write;
   // A clone can ship a link here, to any file of the user's.

@@ -52,6 +52,7 @@ test.each([
   ["list", "regex", '^\\["a"', ["a", "b"], true],
   ["command", "regex", "\\p{Script=Han}", "echo 中", true],
   ["command", "regex", "rm \\-rf", "rm -rf x", true],
+  ["command", "glob", "git\u00a0push*", "git push", true],
   ["command", "exact", "ls", "ls -l", false],
 ] as const)("%s %s %p on %p is %p", (key, match, value, actual, expected) => {
   const event = { event: "pre_tool_use", tool: { arguments: { [key]: actual } } } as const;
