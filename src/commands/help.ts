@@ -10,7 +10,7 @@ export const HELP: CommandInfo = {
   summary: "List the commands",
 };
 
-const signature = ({ name, usage }: CommandInfo): string => (usage ? `/${name} ${usage}` : `/${name}`);
+export const signature = ({ name, usage }: CommandInfo): string => (usage ? `/${name} ${usage}` : `/${name}`);
 
 export function findCommand<C extends CommandInfo>(commands: readonly C[], word: string): Effect.Effect<C, UserError> {
   const name = word.replace(/^\//, "").toLowerCase();

@@ -72,11 +72,13 @@ const BUILT_IN = [
   exit,
 ];
 
+export const BUILT_IN_COMMANDS: readonly CommandInfo[] = [HELP, ...BUILT_IN];
+
 type Needs<C> = C extends Command<infer R> ? R : never;
 
 /** Every command but `/help`, as things stand now. A skill or a prompt never takes the name of one of ours. */
 const available = Effect.fnUntraced(function* (typed = "") {
-  const taken = new Set([HELP, ...BUILT_IN].flatMap(({ name, aliases = [] }) => [name, ...aliases]));
+  const taken = new Set(BUILT_IN_COMMANDS.flatMap(({ name, aliases = [] }) => [name, ...aliases]));
   const added = [...(yield* skillCommands), ...(yield* promptCommands(typed))].filter(({ name }) => !taken.has(name));
   const commands: readonly Command<Needs<(typeof BUILT_IN)[number]>>[] = [...BUILT_IN, ...added];
   return commands;
