@@ -4,7 +4,8 @@ import { isUnbounded, isWithin, type PathAccess } from "../../domain/access";
 import { messageOf } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
 import type { Call, ToolOutput } from "../../domain/tool";
-import { findBelow, isGitPath, TOO_MANY } from "../permission/guarded-paths";
+import { findBelow, TOO_MANY } from "../../host/find-below";
+import { isGitPath } from "../permission/guarded-paths";
 import type { Concern } from "../permission/permission";
 import { MAX_FILE_BYTES, statsOf, TOO_LARGE } from "./file-state";
 import { headOf } from "./git-facts";
@@ -112,7 +113,11 @@ export function unrestorable(call: Call, places: Places): Concern | undefined {
     for (let above = path; above !== places.root; above = dirname(above)) {
       if (whyLost(above)) return named(path, whyLost(above));
     }
-    const below = findBelow(path, (one) => whyLost(one) !== undefined, { everywhere: true });
+    const below = findBelow(
+      path,
+      (one) => whyLost(one) !== undefined,
+      () => false,
+    );
     return below && below !== TOO_MANY ? named(below, whyLost(below)) : [];
   });
   if (found.length === 0) return undefined;

@@ -1,8 +1,24 @@
 import { Effect, type Schema, SchemaAST, SchemaIssue } from "effect";
-import { isCollection, isMap, isNode, isScalar, LineCounter, parseAllDocuments, parseDocument } from "yaml";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  parseAllDocuments,
+  parseDocument,
+  visit,
+} from "yaml";
 import { messageOf, UserError } from "../../domain/errors";
 
 type Keys = readonly PropertyKey[];
+
+/** What a web page or a Chinese keyboard puts in place of YAML's own marks. The parser would not name them. */
+const LOOKALIKES = [
+  [/^[^:]*:?[\u00a0\u3000]/, "The line has a no-break or full-width space. Type a plain one"],
+  [/^[^:]*：/, "The line has a full-width colon. Type : and a space"],
+] as const;
 
 /** Messages never quote the file, since a line may hold a key. */
 export function parseStrictly(
@@ -21,12 +37,18 @@ export function parseStrictly(
       lineCounter,
       prettyErrors: false,
       merge: true,
+      uniqueKeys: false,
     });
     const [error] = documents.flatMap((document) => document.errors);
-    if (error?.code === "DUPLICATE_KEY") return refuse(error.pos[0], "This key appears twice. Merge the two");
-    if (error) return refuse(error.pos[0], `Not valid YAML. ${error.message.split(/: ["']/)[0]}`);
+    if (error) {
+      const line = text.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
+      const cause = LOOKALIKES.find(([mark]) => mark.test(line))?.[1] ?? error.message.split(/: ["']|\.$/)[0];
+      return refuse(error.pos[0], `Not valid YAML. ${cause}`);
+    }
     const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
     if (second) return refuse(second.range[0], "A second YAML document starts here. Remove the --- line");
+    const repeated = first && repeatedKey(first);
+    if (repeated !== undefined) return refuse(repeated, "This key appears twice. Merge the two");
     // Copying through JSON refuses an alias that contains itself.
     return Effect.succeed({
       path,
@@ -38,9 +60,22 @@ export function parseStrictly(
   }
 }
 
+/** Where a key is given again. The library's own check takes time in the square of a mapping's size. */
+function repeatedKey(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      const keys = items.map(({ key }) => key).filter(isScalar);
+      offset ??= keys.find(({ value }) => seen.size === seen.add(value).size)?.range?.[0];
+    },
+  });
+  return offset;
+}
+
 /** Bun's parser gives no position, but nearly all that is not JSON is not YAML either. */
 export function jsonError(path: string, text: string, error: unknown): UserError {
-  const [fault] = parseDocument(text.replace(/(^|\s)\/\/.*/g, ""), { schema: "json" }).errors;
+  const [fault] = parseDocument(text.replace(/(^|\s)\/\/.*/g, ""), { schema: "json", uniqueKeys: false }).errors;
   const line = fault?.linePos ? `:${fault.linePos[0].line}` : "";
   const problem = messageOf(error).replace(/^JSONC Parse error: | but found .*/gs, "");
   return new UserError({
@@ -50,7 +85,7 @@ export function jsonError(path: string, text: string, error: unknown): UserError
 
 export function errorAt(path: string, text: string, keys: Keys, problem: string): UserError {
   const lineCounter = new LineCounter();
-  let node: unknown = parseDocument(text, { lineCounter }).contents;
+  let node: unknown = parseDocument(text, { lineCounter, uniqueKeys: false }).contents;
   let offset = 0;
   for (const key of keys) {
     if (!isCollection(node)) break;

@@ -1,18 +1,18 @@
 import { Effect } from "effect";
 import { type Document, isSeq, parseDocument } from "yaml";
-import { messageOf, UserError } from "../../domain/errors";
+import { UserError } from "../../domain/errors";
 import type { Protocol } from "../../domain/model";
 import { type Events, notify } from "../frontend/events";
 import { Prompter, type Question } from "../frontend/prompter";
 import { Project } from "../project/project";
-import { readText, valueAt } from "./document";
+import { readText } from "./document";
+import { type Service, testKey } from "./key-test";
 import { writePrivate } from "./private-file";
 import { type Known, LOCAL } from "./provider-list";
 import type { ProviderSettings } from "./provider-settings";
 import { userSettingsPath } from "./settings-files";
 import { vendorAt, VENDORS } from "./vendors";
 
-const TEST_TIMEOUT_MS = 15_000;
 const MAX_LISTED_MODELS = 12;
 
 const PROTOCOLS: readonly { value: Protocol; label: string; detail: string }[] = [
@@ -20,8 +20,6 @@ const PROTOCOLS: readonly { value: Protocol; label: string; detail: string }[] =
   { value: "anthropic", label: "Anthropic Messages", detail: "Claude relays" },
   { value: "openai-responses", label: "OpenAI Responses", detail: "Codex relays" },
 ];
-
-type Service = Pick<ProviderSettings, "name" | "protocol" | "base_url">;
 
 const answered = <A>(asking: Effect.Effect<A | undefined>): Effect.Effect<A, UserError> =>
   Effect.filterOrFail(
@@ -108,38 +106,6 @@ const askKey = Effect.fnUntraced(function* (service: Service, atHand: string | u
     if (next !== "again") return next === "keep" ? { key, models } : undefined;
   }
 });
-
-/** Lists the models, which proves the key and costs nothing. */
-function testKey({ protocol, base_url }: Service, key: string): Effect.Effect<{ models: string[]; problem?: string }> {
-  const { host } = new URL(base_url);
-  const failed = (problem: string) => ({ models: [], problem });
-  if (/[^\x20-\x7e]/.test(key)) return Effect.succeed(failed("That holds a character that no key has."));
-  const native = protocol === "anthropic";
-  const url = `${native ? `${base_url.replace(/\/v1$/, "")}/v1` : base_url}/${vendorAt(base_url)?.keyCheck ?? "models"}`;
-  const credential: Record<string, string> = native ? { "x-api-key": key } : { authorization: `Bearer ${key}` };
-  const headers = { ...(key && credential), ...(native && { "anthropic-version": "2023-06-01" }) };
-  return Effect.promise(async (signal) => {
-    try {
-      const response = await fetch(url, {
-        headers,
-        redirect: "manual",
-        signal: AbortSignal.any([signal, AbortSignal.timeout(TEST_TIMEOUT_MS)]),
-      });
-      if ([400, 401, 403].includes(response.status))
-        return failed(`${host} refused the key (HTTP ${response.status}).`);
-      const listed = response.ok ? valueAt(await response.json().catch(() => undefined), ["data"]) : undefined;
-      if (!listed) return failed(`The key could not be tested: ${url} lists no models (HTTP ${response.status}).`);
-      return {
-        models: [listed]
-          .flat()
-          .map((it) => valueAt(it, ["id"]))
-          .filter((id) => typeof id === "string"),
-      };
-    } catch (error) {
-      return failed(`${host} could not be reached: ${messageOf(error)}`);
-    }
-  });
-}
 
 function askModel(models: readonly string[]): Effect.Effect<string, UserError, Prompter> {
   if (models.length === 0) return input("The model id");

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Effect } from "effect";
-import { messageOf, UserError } from "../../domain/errors";
+import { cannot, type UserError } from "../../domain/errors";
 import { writeAtomically } from "../../host/atomic-write";
 
 /** Replaces a file whole, with one that only the user can read. */
@@ -12,6 +12,6 @@ export function writePrivate(path: string, text: string): Effect.Effect<void, Us
       if (existsSync(path)) chmodSync(path, 0o600);
       writeAtomically(path, text, 0o600);
     },
-    catch: (error) => new UserError({ message: `Cannot save ${path}: ${messageOf(error)}` }),
+    catch: (error) => cannot(`save ${path}`, error),
   });
 }

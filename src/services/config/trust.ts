@@ -1,7 +1,7 @@
 import { Context, Effect, Layer, Semaphore } from "effect";
 import { UserError } from "../../domain/errors";
 import type { Flags } from "../../domain/flags";
-import { spelledOut } from "../../domain/plain-text";
+import { oneLine, spelledOut } from "../../domain/plain-text";
 import { Events } from "../frontend/events";
 import { Prompter } from "../frontend/prompter";
 import { Project } from "../project/project";
@@ -96,7 +96,7 @@ const make = Effect.fnUntraced(function* (
   else if (atStart.length > 0) {
     const lapsed = stored?.granted ? lapse(stored, atStart) : undefined;
     if (lapsed && !prompter.present) return yield* new UserError({ message: `${lapsed} ${NEXT_STEP}` });
-    const names = atStart.slice(0, 12).map(({ name, what }) => `${name} (${what})`);
+    const names = atStart.slice(0, 12).map(({ name, what }) => `${name} (${oneLine(what, 100)})`);
     if (atStart.length > names.length) names.push(`${atStart.length - names.length} more`);
     const reason = lapsed ?? `These can run code, reach other hosts or widen permissions: ${names.join(", ")}.`;
     if (!(yield* ask(reason, atStart)))

@@ -11,6 +11,7 @@ import { foldersDownTo, readInstructions, sessionFiles, subfolderFiles } from ".
 
 /** A note's key is this, followed by its subfolder if it has one. */
 const KEY = "instructions:";
+const MAX_NOTICES = 10;
 
 /** What lies in these was written for other projects. */
 const FOREIGN = new Set([".git", ".bettercode", "node_modules", "site-packages"]);
@@ -39,10 +40,12 @@ export const instructions = Effect.gen(function* () {
       }
       return permission.mayReveal(real) || (refused.push(`${shown} is secret or denied.`), false);
     });
-    for (const problem of [...refused, ...problems]) {
-      if (!session.child && !reported.has(problem))
-        yield* notify("warning", `Left out of the instructions: ${problem}`);
-      reported.add(problem);
+    const news = [...refused, ...problems].filter((problem) => !reported.has(problem) && reported.add(problem));
+    const more = news.length - MAX_NOTICES;
+    for (const problem of session.child
+      ? []
+      : [...news.slice(0, MAX_NOTICES), ...(more > 0 ? [`${more} more.`] : [])]) {
+      yield* notify("warning", `Left out of the instructions: ${problem}`);
     }
     if (text) yield* session.state(key, text);
     else if (session.transcript().standing.has(key)) {
@@ -70,12 +73,8 @@ export const instructions = Effect.gen(function* () {
           const key = KEY + project.show(folder);
           if (visited.has(key) || isWithin(folder, project.cwd)) continue;
           visited.add(key);
-          if (
-            !relative(project.root, folder)
-              .split(sep)
-              .some((name) => FOREIGN.has(name))
-          )
-            due.push(key);
+          const names = relative(project.root, folder).split(sep);
+          if (!names.some((name) => FOREIGN.has(name))) due.push(key);
         }
         return result;
       }),

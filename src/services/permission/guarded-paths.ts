@@ -1,8 +1,6 @@
 import { statSync } from "node:fs";
-import { basename, join, sep } from "node:path";
+import { sep } from "node:path";
 import { isWithin } from "../../domain/access";
-import { isRebuildable } from "../../domain/rebuildable";
-import { listingOf } from "../../host/quiet-reads";
 
 // Letter case is ignored throughout, and so are final dots and spaces, since some disks ignore them.
 
@@ -32,28 +30,3 @@ export function isDirectory(path: string | undefined): boolean {
     return false;
   }
 }
-
-const MAX_ENTRIES = 100_000;
-
-/** The first path below `folder` that `wanted` picks, or `"too many"`. Links are not followed. */
-export function findBelow(
-  folder: string,
-  wanted: (path: string) => boolean,
-  { everywhere }: { readonly everywhere: boolean },
-): string | undefined {
-  const queue = [folder];
-  let seen = 0;
-  for (const current of queue) {
-    const name = basename(current);
-    if (!everywhere && (name === ".git" || isRebuildable(name))) continue;
-    for (const entry of listingOf(current)) {
-      const path = join(current, entry.name);
-      if (wanted(path)) return path;
-      if (++seen > MAX_ENTRIES) return TOO_MANY;
-      if (entry.isDirectory()) queue.push(path);
-    }
-  }
-  return undefined;
-}
-
-export const TOO_MANY = "too many";

@@ -13,7 +13,7 @@ import { Project } from "../project/project";
 import { Secrets } from "../secrets/secrets";
 import { Session } from "../session/session";
 import { authorize, type Concern } from "./authorize";
-import { isRevealed } from "./judge-path";
+import { isRevealed } from "./path-policy";
 import { parseRule, type Rule } from "./rule";
 import { Rulebook } from "./rulebook";
 import type { Policy } from "./verdict";

@@ -1,3 +1,4 @@
+import { oneLine } from "../../domain/plain-text";
 import { literalStart, textMatcher } from "../../domain/rule-glob";
 import { coversTool, ourToolName } from "../../domain/tool-aliases";
 
@@ -20,7 +21,7 @@ const CORE_TOOLS = ["read_file", "write_file", "edit_file", "search_code", "find
 /** The rule, or what is wrong with it. */
 export function parseRule(effect: RuleEffect, expression: string, source: string): Rule | string {
   const [, name, written] = /^([A-Za-z][\w.-]*\*?)\s*(?:\((.*)\))?$/s.exec(expression.trim()) ?? [];
-  const problem = (text: string): string => `${JSON.stringify(expression)} ${text}`;
+  const problem = (text: string): string => `${JSON.stringify(oneLine(expression, 200))} ${text}`;
   if (name === undefined) return problem(`is not a rule. ${SHAPE}`);
   const tool = ourToolName(name).toLowerCase();
   const meant = CORE_TOOLS.find((known) => known !== tool && !tool.endsWith("*") && isSlipFor(known, tool));

@@ -3,7 +3,7 @@ import { looksSecret } from "../../domain/secret-names";
 export type Variable = readonly [name: string, value: string];
 
 const MIN_LENGTH = 16;
-const PATH = /^(~|\.{0,2})\/[\w./-]*[._-][\w./-]*$|^[a-z]:\\/i;
+const PATH = /^(~|\.{0,2})\/(?=.*[._-])[\w./-]*$|^[a-z]:\\/i;
 const NO_SECRET = /^(-----|\$[{(])/;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@/;
 

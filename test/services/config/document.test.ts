@@ -21,6 +21,11 @@ const read = (text, path = "r.yaml") =>
   outcome(Effect.flatMap(parseDocument(path, text), (it) => decodeDocument(it, Rules)));
 
 test.each([
+  [
+    "note:\u00a0a\nrules: []",
+    "r.yaml:1: Not valid YAML. The line has a no-break or full-width space. Type a plain one.",
+  ],
+  ["note: a\nrules：[]", "r.yaml:2: Not valid YAML. The line has a full-width colon. Type : and a space."],
   ["rules:\n  - type: run\n    comand: x", "r.yaml:3: rules[0].comand: Unknown key. Accepted here: type, command."],
   ["rules:\n  - type: wait\n    ms: 1\n  - type: wait\n    ms: soon", "r.yaml:5: rules[1].ms: Expected a number."],
   ["rules:\n  - type: wait\n    ms: 0", "r.yaml:3: rules[0].ms: Expected a value greater than 0."],
@@ -53,6 +58,11 @@ test("a value in another case or in quotes is understood, and text stays as it i
     note: "YES",
     rules: [{ type: "wait", ms: 5 }],
   });
+});
+
+test("a mapping of 30,000 keys is checked quickly", async () => {
+  const text = `a: &a 1\n${Array.from({ length: 30_000 }, (_, index) => `k${index}: 1\n`).join("")}k7: 2\n`;
+  expect(await read(text)).toContain(":30002: This key appears twice");
 });
 
 test("aliases that multiply are refused", async () => {

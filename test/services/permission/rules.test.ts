@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "bun:test";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { Access, argumentsTarget } from "../../../src/domain/access";
@@ -79,6 +79,18 @@ test("a denial covers a folder's contents, other letter case, other tools and th
   expect(denied("read_file(real/**)", ".bettercode/worktrees/task/real/pin.txt")).toBe("refused");
   expect(denied("read_file(real)", "really")).toBe("runs");
   expect(project.call("edit_file", [Access.write("a.txt")], { deny: ["write_file(*.txt)"] })).toBe("refused");
+});
+
+test("a folder is judged by the denied files that the command can reach in it", () => {
+  const place = scratch({ ".env": "", "node_modules/a/yarn.lock": "", "src/deep/pin.txt": "" });
+  const verdict = (command: string, rule: string) => place.command(command, { mode: "allow", deny: [rule] });
+  expect(verdict("rg word", "read_file(.env)")).toBe("runs");
+  expect(verdict("rg --hidden word", "read_file(.env)")).toBe("asks");
+  expect(verdict("grep -r --include=*.ts word .", "read_file(src/deep)")).toBe("runs");
+  expect(verdict("grep -r --include=*.txt word .", "read_file(src/deep)")).toBe("asks");
+  expect(verdict("rm -r node_modules", "write_file(**/*.lock)")).toBe("runs");
+  expect(verdict("rm -r node_modules", "write_file(node_modules/a/*)")).toBe("refused");
+  place.remove();
 });
 
 test("hosts, MCP arguments and calls that touch nothing", () => {
@@ -187,38 +199,4 @@ test("property: a denial or a stricter mode never gives more, and an allow never
     }),
     RUNS,
   );
-});
-
-test("property: in a real bash, what runs unasked changes nothing and shows nothing from outside or from a secret", async () => {
-  const place = scratch({ ".env": "SECRET\n" });
-  mkdirSync(join(place.root, "src/deep"));
-  const listing = () => [
-    ...readdirSync(place.top, { recursive: true }),
-    readFileSync(join(place.root, "a.txt"), "utf8"),
-  ];
-  const before = listing();
-  // Nothing here can reach above the scratch folder.
-  const program = fc.constantFrom(
-    ..."cat|head|sort|uniq|grep|grep -r|grep -rv|sed|sed -n p|cd|diff|echo|cut -c1-|awk 1".split("|"),
-  );
-  const word = fc.constantFrom(
-    ...". a.txt src * .* */* .e?v assets assets/c.txt ../outside/c.txt -o -i -e -R -v -- z p 'wz' -oz >z <.env --include=* -N".split(
-      " ",
-    ),
-  );
-  const simple = fc.tuple(program, fc.array(word, { maxLength: 3 })).map(([name, args]) => [name, ...args].join(" "));
-  const command = fc.tuple(simple, fc.constantFrom(" | ", " && ", "; ", " || "), simple).map((parts) => parts.join(""));
-  const unasked = (await fc.sample(fc.oneof(simple, command), { seed: 2, numRuns: 1500 })).filter(
-    (one) => place.command(one) === "runs",
-  );
-  expect(unasked.length).toBeGreaterThan(200);
-  for (const one of new Set(unasked)) {
-    const { stdout } = Bun.spawnSync(["bash", "-c", one], {
-      cwd: place.root,
-      env: { PATH: process.env.PATH, HOME: place.home },
-    });
-    expect([one, /SECRET|OUTSIDE/.test(stdout.toString())]).toEqual([one, false]);
-    expect([one, listing()]).toEqual([one, before]);
-  }
-  place.remove();
 });

@@ -1,7 +1,9 @@
 import { Database } from "bun:sqlite";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf, messageOf } from "../../../domain/errors";
+import { parseJson } from "../../../domain/json";
+import { smallText } from "../../../host/quiet-reads";
 import type { Project } from "../../project/project";
 import type { ImportedProvider } from "../provider-list";
 import type { Settings } from "../settings";
@@ -62,8 +64,8 @@ function readRows(path: string, currentIds: readonly (string | undefined)[]): Ro
     .filter((record) => record.id !== "claude-official" || record === current)
     .map((record) => ({
       name: textAt(record, "name") ?? String(record.id),
-      config: parsed(() => String(record.settings_config)),
-      meta: parsed(() => String(record.meta)),
+      config: parseJson(String(record.settings_config)),
+      meta: parseJson(String(record.meta)),
       current: record === current,
     }));
 }
@@ -79,14 +81,5 @@ function movedFolder({ home, resolve }: Places): string | undefined {
 }
 
 function jsonAt(path: string): unknown {
-  return existsSync(path) ? parsed(() => new TextDecoder().decode(readFileSync(path))) : undefined;
-}
-
-/** A parser's message can quote a key, so it is dropped. */
-function parsed(text: () => string): unknown {
-  try {
-    return JSON.parse(text());
-  } catch {
-    return undefined;
-  }
+  return parseJson(smallText(path).trim());
 }

@@ -68,7 +68,7 @@ const ripgrep: Reader = {
       args.valuesOf("-t --type").some((type) => /^(sh|all)$/.test(type));
     // A glob brings back the hidden files that it matches.
     const globs = args.valuesOf("-g --glob --iglob").filter((glob) => !glob.startsWith("!"));
-    const among = globs.length > 0 ? globs.map((glob) => glob.split("/").at(-1) ?? glob) : ["[!.]*"];
+    const among = globs.length > 0 ? globs.map((glob) => glob.split("/").at(-1) || "*") : ["[!.]*"];
     return searched(orHere(files), hidden ? undefined : among);
   },
 };
