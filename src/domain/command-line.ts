@@ -88,7 +88,7 @@ export const SUBCOMMANDS = [
   },
   {
     name: "undo",
-    words: [],
+    words: ["force", "keep"],
     summary: "Take back the last turn that changed files",
   },
   {

@@ -9,13 +9,17 @@ export interface Content {
   readonly images: readonly Image[];
 }
 
+/** Providers refuse a request with too many, and each costs up to 1,600 tokens. */
+const MAX_IMAGES = 20;
+
 /** Bytes never become text: an image is passed on as one, and anything else is only named. */
 export const contentOf = Effect.fnUntraced(function* (blocks: readonly ContentBlock[]): Effect.fn.Return<Content> {
   const images: Image[] = [];
   const binary = Effect.fnUntraced(function* (mediaType: string | undefined, base64: string) {
     const bytes = Buffer.from(base64, "base64");
     if (mediaType?.startsWith("text/")) return bytes.toString();
-    const fitted = yield* Effect.orElseSucceed(fitImage(bytes, "It"), () => undefined);
+    const fitted =
+      images.length < MAX_IMAGES && (yield* Effect.orElseSucceed(fitImage(bytes, "It"), () => false as const));
     if (fitted) images.push(fitted.image);
     return `[${mediaType ?? "binary data"}, ${bytes.length} bytes${fitted ? "" : ", not shown"}]`;
   });

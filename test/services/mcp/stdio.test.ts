@@ -53,12 +53,13 @@ test("a server that speaks only the newest protocol works, and its list may chan
 });
 
 test("every kind of result reaches the model, and bytes never as text", async () => {
-  const calls = ["structured", "mixed", "damaged", "failing", "grow"].map((tool) => use("s", tool));
+  const calls = ["structured", "mixed", "album", "damaged", "failing", "grow"].map((tool) => use("s", tool));
   await using world = await worldWith({ s: plain() }, { script: [together(...calls), use("s", "grown"), "Done."] });
   await world.run([...ALLOW, "Go"]);
   expect(world.results).toEqual([
     '{"total":42}',
     expect.stringContaining('A chart\n[image/png, 70 bytes]\n{"total":43,"picture":"(see above)"}'),
+    expect.stringContaining(`${"[image/png, 70 bytes]\n".repeat(20)}[image/png, 70 bytes, not shown]`),
     "[image/png, 6 bytes, not shown]",
     "MCP_TOOL_ERROR: The ledger is locked.",
     "growing",
