@@ -90,11 +90,12 @@ export function overview(servers: readonly McpServer[], withTools: boolean): Com
       Next: state === "failed" ? `/mcp reconnect ${name}` : undefined,
     }).flatMap(([label, value]) => (value ? [[label, value] as const] : []));
     const tone = state === "connected" ? "good" : state === "failed" ? "error" : "dim";
-    const rows = tools.map((tool) => [tool.name, oneLine(tool.description, 80)]);
+    // A table would wrap the names, which people copy into rules.
+    const text = tools.map((tool) => `${tool.name}\n  ${oneLine(tool.description, 90)}`).join("\n");
     return [
       { kind: "text", tone, text: `${name}: ${stateOf(state, tools)}` },
       { kind: "fields", fields },
-      ...(withTools && rows.length > 0 ? [{ kind: "table", columns: ["Tool", "What it does"], rows } as const] : []),
+      ...(withTools && text ? [{ kind: "text", text } as const] : []),
     ];
   });
   return { panel: { title: "MCP servers", blocks }, data };
