@@ -71,6 +71,8 @@ export interface App {
   readonly settings: Settings;
   /** What `@` names in the text that the user typed, to go with their message. */
   attachments(typed: string): Effect.Effect<Attachments>;
+  /** The project's files, for completing an `@`. */
+  readonly attachable: Effect.Effect<readonly string[]>;
   /** Starts a turn, or steers the running one. Ends when that turn does. */
   send(message: Draft<UserEntry>): Effect.Effect<TurnEndEntry>;
   /** Ends the running turn, and returns the messages that it had not yet sent. */
@@ -194,6 +196,7 @@ export const startApp = Effect.fnUntraced(function* (
       typed.includes("@")
         ? inSession(Effect.flatMap(loadAttachments, ({ attachments }) => attachments(typed)))
         : Effect.succeed({}),
+    attachable: inSession(Effect.flatMap(loadAttachments, ({ attachable }) => attachable)),
     send: main.service.send,
     interrupt: main.service.interrupt,
     background: inSession(Backgrounding.use(({ request }) => request)),

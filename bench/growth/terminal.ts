@@ -73,7 +73,7 @@ const answer = (number: number): string =>
     await Bun.sleep(2);
   }
   const ratio = median(times.slice(-100)) / median(times.slice(0, 100));
-  row("2,000 messages with code: time to draw the last 100 over the first 100", ratio, 1.25, "times");
+  row("2,000 messages with code: time to draw the last 100 over the first 100", ratio, 1, "times");
   await Bun.sleep(1500);
   row("2,000 messages with code: RSS at the prompt that follows", terminal.residentMb(), 130, "MB");
 }

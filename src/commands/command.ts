@@ -27,6 +27,8 @@ export interface CommandResult {
   readonly failed?: boolean;
   /** A message to send to the model next. */
   readonly send?: Draft<UserEntry>;
+  /** Text for the user to edit and send again, where a front end has an input. */
+  readonly draft?: string;
   /** Something that only a front end can do. */
   readonly action?: { readonly kind: "exit" | "statusline" } | { readonly kind: "copy"; readonly text: string };
 }

@@ -82,6 +82,6 @@ export const rewind = defineCommand({
     yield* session.append({ type: "rewind", to: message.seq });
     const said: Display = { kind: "text", text: `The conversation is back to before this message:\n${message.text}` };
     const panel = { title: files?.panel?.title ?? "", blocks: [...(files?.panel?.blocks ?? []), said] };
-    return { ...files, panel } satisfies CommandResult;
+    return { ...files, panel, draft: message.text } satisfies CommandResult;
   }),
 });

@@ -8,6 +8,7 @@ import type { Draft } from "../../domain/entry";
 import { UserError } from "../../domain/errors";
 import { PERMISSION_MODES } from "../../domain/flags";
 import { editorPrompter } from "./editor-prompter";
+import { messageFrom } from "./message";
 import { aside, liveUpdates, panelUpdate, replayUpdates } from "./updates";
 
 const MODES = [
@@ -99,7 +100,7 @@ export const openEditorSession = Effect.fnUntraced(function* (
 
   const prompt = Effect.fnUntraced(function* (blocks: readonly ContentBlock[]) {
     yield* attach;
-    let message: Draft<UserEntry> | undefined = messageFrom(blocks);
+    let message: Draft<UserEntry> | undefined = yield* messageFrom(blocks, app);
     if (!message.text && !message.images) return yield* new UserError({ message: "The prompt is empty." });
     if (isCommandLine(message.text)) {
       const command = yield* Effect.forkChild(runCommand(message.text));
@@ -133,27 +134,3 @@ export const openEditorSession = Effect.fnUntraced(function* (
   const cancel = Effect.suspend(() => Effect.andThen(running ? Fiber.interrupt(running) : Effect.void, app.interrupt));
   return { sessionId, modes, attach, prompt, setMode, cancel };
 });
-
-function messageFrom(blocks: readonly ContentBlock[]): Draft<UserEntry> {
-  const nameOf = (uri: string): string =>
-    uri.startsWith("file:///") ? Bun.fileURLToPath(uri) + new URL(uri).hash : uri;
-  const words = blocks.map((block) => {
-    if (block.type === "text") return block.text;
-    if (block.type === "resource_link") return ` ${nameOf(block.uri)} `;
-    return block.type === "resource" ? ` ${nameOf(block.resource.uri)} ` : "";
-  });
-  const attached = blocks.flatMap((block) =>
-    block.type === "resource" && "text" in block.resource
-      ? [`${nameOf(block.resource.uri)}:\n${block.resource.text}`]
-      : [],
-  );
-  const images = blocks.flatMap((block) =>
-    block.type === "image" ? [{ mediaType: block.mimeType, base64: block.data }] : [],
-  );
-  return {
-    type: "user",
-    text: words.join("").trim(),
-    attached: attached.join("\n\n") || undefined,
-    images: images[0] && images,
-  };
-}

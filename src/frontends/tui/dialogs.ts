@@ -1,6 +1,6 @@
 import { Effect, Semaphore } from "effect";
 import type { Prompter } from "../../services/frontend/prompter";
-import { type Answer, approvalAnswer, approvalForm, Dialog, type Form, questionForm } from "./state/dialog";
+import { type Answer, approvalAnswer, approvalForm, Dialog, type Form, questionForm, recordOf } from "./state/dialog";
 import type { Key } from "./state/editor";
 
 export interface DialogHost {
@@ -10,6 +10,8 @@ export interface DialogHost {
   /** Takes a key that was meant for the draft. */
   type(key: Key): void;
   opened(expected: boolean): void;
+  /** Takes a line that says how a question that came by itself was answered. */
+  settled(text: string): void;
   changed(): void;
 }
 
@@ -88,6 +90,8 @@ export class Dialogs {
       const answer = (given: Answer): void => {
         close();
         this.answered++;
+        const record = !expected && recordOf(form, given);
+        if (record) this.host.settled(record);
         resume(Effect.succeed(given));
       };
       this.open = { dialog, expected, answer };

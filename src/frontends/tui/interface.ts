@@ -1,18 +1,18 @@
 import { Effect } from "effect";
-import { version } from "../../../package.json";
 import type { App } from "../../app";
 import type { CommandResult } from "../../commands/command";
 import type { AgentEvent } from "../../domain/event";
 import { PERMISSION_MODES } from "../../domain/flags";
+import { gitBranch } from "../../host/git-branch";
 import { Composer, type Submission } from "./composer";
 import { Dialogs } from "./dialogs";
 import type { Dialogue, Finish } from "./dialogue";
 import { draftWidth, type View } from "./draw/live-area";
 import type { StatusFacts } from "./draw/status-line";
-import { gitBranch } from "./git-branch";
 import { Handover } from "./handover";
 import { History } from "./history";
 import { Outbox } from "./outbox";
+import { Pages } from "./pages";
 import { Painter } from "./painter";
 import { Conversation } from "./state/conversation";
 import { draftOf, fullText } from "./state/draft";
@@ -22,10 +22,6 @@ import { appearanceOf } from "./theme";
 const STREAMED = new Set<AgentEvent["type"]>(["text_delta", "reasoning_delta", "tool_progress"]);
 /** After a turn this long, the user may be looking elsewhere. */
 const LONG_TURN_MS = 20_000;
-/** How much of a conversation is drawn again. More would push the user's own history out of the scrollback. */
-const RESUMED_ROWS = 1000;
-const REWOUND_ROWS = 30;
-const MAX_LISTED_FILES = 200_000;
 
 /** The full interface: it holds the view state, and turns keys into requests to the app. */
 export class Interface implements Dialogue {
@@ -33,10 +29,7 @@ export class Interface implements Dialogue {
   private readonly started = Promise.withResolvers<App>();
   private appearance = appearanceOf(process.env);
   private readonly conversation = new Conversation();
-  /** What is said before the theme is known. Nothing once the banner is drawn. */
-  private early: AgentEvent[] | undefined = [];
-  /** The one on the screen. */
-  private session: string | undefined;
+  private readonly pages = new Pages(this.conversation);
   /** Read again after each change. */
   private status: StatusFacts | undefined;
   private readonly shown = { statusLine: true, details: false, sidebar: false, scroll: 0, hint: "" };
@@ -57,7 +50,7 @@ export class Interface implements Dialogue {
 
   private readonly composer: Composer = new Composer({
     commands: async () => Effect.runPromise((await this.started.promise).commands),
-    files: () => this.listFiles(),
+    files: async () => Effect.runPromise((await this.started.promise).attachable),
     history: () => this.history.read(),
     width: () => draftWidth(this.painter.look()),
     submit: (submission) => this.submit(submission),
@@ -69,8 +62,9 @@ export class Interface implements Dialogue {
       this.app ? this.outbox.running !== undefined && !this.conversation.activity : this.dialogs.answered > 0,
     hasDraft: () => this.composer.draft.text !== "",
     type: (key) => this.composer.type(key),
+    settled: (text) => this.app && this.conversation.add({ kind: "notice", level: "info", text }),
     opened: (expected) => {
-      this.greet();
+      this.pages.greet(this.app);
       this.composer.closeMenu();
       this.shown.scroll = 0;
       if (!expected && this.app) this.painter.bell();
@@ -102,8 +96,8 @@ export class Interface implements Dialogue {
   begin(app: App, commands: readonly string[]): void {
     this.app = app;
     this.appearance = appearanceOf(process.env, app.settings.ui.theme);
-    this.greet();
-    this.showConversation(app);
+    this.pages.greet(app);
+    this.pages.show(app);
     this.started.resolve(app);
     this.history.open(app.project);
     this.outbox.start(app, commands);
@@ -111,7 +105,7 @@ export class Interface implements Dialogue {
   }
 
   close(): Promise<void> {
-    for (const event of this.early?.splice(0) ?? []) this.conversation.apply(event, 0);
+    this.pages.release();
     this.conversation.foldSteps();
     this.app = undefined;
     return this.painter.close();
@@ -123,7 +117,7 @@ export class Interface implements Dialogue {
   }
 
   emit(event: AgentEvent): void {
-    if (this.early) return void this.early.push(event);
+    if (this.pages.holds(event)) return;
     const now = performance.now();
     this.conversation.apply(event, now);
     if (STREAMED.has(event.type)) return event.from ? undefined : this.painter.soon();
@@ -132,7 +126,7 @@ export class Interface implements Dialogue {
 
     if (event.type === "user") this.outbox.delivered();
     if (event.type === "turn_start") this.shown.details = false;
-    if (event.type === "conversation" && this.app) this.showConversation(this.app);
+    if (event.type === "conversation" && this.app) this.pages.show(this.app);
     const isLong = (this.conversation.elapsed(now) ?? 0) > LONG_TURN_MS;
     if (event.type === "turn_end" && event.reason !== "interrupted" && isLong) this.painter.bell();
     if (event.type === "assistant" || event.type === "turn_end") this.painter.now();
@@ -159,33 +153,6 @@ export class Interface implements Dialogue {
   private changed(): void {
     this.status = undefined;
     this.painter.now();
-  }
-
-  private greet(): void {
-    const { early } = this;
-    if (!early) return;
-    this.early = undefined;
-    this.showBanner();
-    for (const event of early) if (!("seq" in event)) this.conversation.apply(event, 0);
-  }
-
-  private showBanner(): void {
-    const { root = "", home = "" } = this.app?.project ?? {};
-    const place = root && (`${root}/`.startsWith(`${home}/`) ? `~${root.slice(home.length)}` : root);
-    this.conversation.add({ kind: "banner", caption: `v${version}  ${place}` });
-  }
-
-  /** What is printed cannot be changed, so a conversation that takes the place of another starts on a new page. */
-  private showConversation(app: App): void {
-    const [before, { session }] = [this.session, app.status()];
-    this.session = session;
-    const entries = app.entries();
-    const isCleared = !entries.some(({ type }) => type === "user");
-    if (before && (this.conversation.isUsed || isCleared)) {
-      this.conversation.newPage();
-      if (before !== session) this.showBanner();
-    }
-    this.conversation.replace(entries, before === session ? REWOUND_ROWS : RESUMED_ROWS);
   }
 
   private press(key: Key): void {
@@ -246,12 +213,14 @@ export class Interface implements Dialogue {
   }
 
   private submit(submission: Submission): void {
-    if (!this.conversation.activity) this.conversation.foldSteps();
+    this.conversation.foldSteps();
     this.history.add(submission.text);
     this.outbox.add(submission);
   }
 
-  private carryOut({ panel, action }: CommandResult): void {
+  private carryOut({ panel, action, draft }: CommandResult): void {
+    if (panel) this.conversation.foldSteps();
+    if (draft) this.composer.restore([draft]);
     if (panel) this.conversation.add({ kind: "panel", panel });
     if (action?.kind === "exit") this.finish();
     if (action?.kind === "statusline") this.shown.statusLine = !this.shown.statusLine;
@@ -262,12 +231,5 @@ export class Interface implements Dialogue {
         : "This terminal has no clipboard access. Use /export.";
       this.conversation.add({ kind: "notice", level: isCopied ? "info" : "warning", text });
     }
-  }
-
-  private async listFiles(): Promise<readonly string[]> {
-    const { project, settings } = await this.started.promise;
-    const { listFiles } = await import("../../host/ripgrep");
-    const walk = { cwd: project.root, skip: settings.tools.search.ignore_dirs };
-    return Effect.runPromise(Effect.orElseSucceed(listFiles(walk, [], MAX_LISTED_FILES), () => []));
   }
 }

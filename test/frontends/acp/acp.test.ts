@@ -86,6 +86,20 @@ test("a turn streams, asks with a diff, and is replayed when the session is load
   expect(world.requests.at(-1)!.text).toContain("Edited.");
 });
 
+test("linked and named files are attached, but not secret ones, nor those that an embedded text names", async () => {
+  const files = { "说明 1.md": "linked text", "b.txt": "named text", "c.txt": "other text", ".env": "PIN=4711" };
+  await using world = await startWorld({ files, script: ["Read."] });
+  await using editor = await openEditor(world);
+  const uriOf = (name: string) => Bun.pathToFileURL(world.path(name)).href;
+  const link = (name: string, hash = "") => ({ type: "resource_link", name, uri: uriOf(name) + hash });
+  const embedded = { type: "resource", resource: { uri: uriOf("d.txt"), text: "see @c.txt" } };
+  await (await editor.start()).prompt("Read @b.txt", link("说明 1.md", "#L1"), link(".env"), embedded);
+  const { text } = world.requests[0];
+  const parts = ["linked text", "named text", "see @c.txt", "other text", "4711"];
+  expect(parts.map((part) => text.includes(part))).toEqual([true, true, true, false, false]);
+  expect(editor.said()).toContain("@.env is not attached");
+});
+
 test("a denial, the modes and slash commands", async () => {
   const write = call("write_file", { path: "new.txt", content: "x" });
   await using world = await startWorld({ script: [write, "Denied.", write, "Planned.", write, "Written."] });

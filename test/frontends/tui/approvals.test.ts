@@ -26,6 +26,11 @@ describe.concurrent("approvals", () => {
     expect(["a", "b", "c", "d"].filter((name) => world.exists(`${name}.txt`))).toEqual(["a", "d"]);
     expect(world.results[2]).toContain("use 别的 name");
     expect(bells).toBe(4);
+    expect(terminal.text().match(/Allow write_file.*/g)).toEqual([
+      "Allow write_file(b.txt)? Deny",
+      "Allow write_file(c.txt)? Deny with a message: use 别的 name",
+      "Allow write_file(d.txt)? Allow for this session: write_file(d.txt)",
+    ]);
   });
 
   test.each([
@@ -105,5 +110,6 @@ describe.concurrent("approvals", () => {
       "The user answered: 2 shades of green",
       "The user did not answer.",
     ]);
+    expect(terminal.text()).toContain("Roof? 蓝\n\n  Door? 2 shades of green\n\n  Wall? Not answered.");
   });
 });

@@ -86,6 +86,26 @@ describe.concurrent("the input", () => {
     expect(terminal.text()).toMatch(/ignored/i);
   });
 
+  test("a first run takes a pasted key, never shows it, and goes on to a task", async () => {
+    await using world = await startWorld({ config: false, script: ["Hello."] });
+    const terminal = world.terminal();
+    const answer = async (question: string, keys: string) => {
+      await terminal.waitFor(new RegExp(`◆ .*${question}[^]*Enter confirms`));
+      terminal.type(keys);
+    };
+    await answer("Which model service", "\x1b[A\r");
+    await answer("address", `${world.server.url}/v1\r`);
+    await answer("protocol", "\r");
+    await answer("your key", "\x1b[200~sk-pasted-4711\r\n\x1b[201~\r");
+    await answer("could not be tested", "3");
+    await answer("model id", "test-model\r");
+    await terminal.waitFor("test-model · default");
+    terminal.type("hi\r");
+    await terminal.waitFor("● Hello.");
+    expect(world.requests.at(-1).headers).toMatchObject({ authorization: "Bearer sk-pasted-4711" });
+    expect(terminal.raw).not.toContain("pasted-4711");
+  });
+
   test("a provider is picked when none is the default", async () => {
     await using world = await startWorld({ config: false });
     const providers = ["first", "second"].map((name) => world.provider({ name, model: `${name}-model` }));

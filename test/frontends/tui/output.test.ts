@@ -80,6 +80,7 @@ describe.concurrent("the output", () => {
     await terminal.waitFor("Enter confirms");
     terminal.press("enter");
     await terminal.waitFor(() => /❯ first\n\n● One\./.test(terminal.screen()) && !terminal.screen().includes("Two."));
+    await terminal.waitFor(/─\n❯ second\n─/);
   });
 
   test("a sub-agent leaves a light trace, and Ctrl+B moves it to the background", async () => {

@@ -4,11 +4,13 @@ import { drawDisplay } from "./display";
 import { aroundCaret, drawDraft, type Drawing, stacked } from "./input";
 import { ACCENT, clipped, DIM, type Line, type Look, narrowed, PLAIN, prefixed, remembered, spaced } from "./line";
 import { spaces, span } from "./line";
+import { columnOf } from "./table";
 import { aroundSelected, type Window, windowOf } from "./window";
 import { paragraph, wrap } from "./wrap";
 
 const MAX_OPTIONS = 10;
 const FEW_OPTIONS = 4;
+const MIN_ALIGNED_WIDTH = 60;
 const MAX_TYPED_ROWS = 3;
 
 const drawBody = remembered(({ title, blocks }: Form, look: Look): Line[] => {
@@ -34,11 +36,13 @@ export function drawDialog(dialog: Dialog, height: number, scroll: number, look:
 function drawOptions(dialog: Dialog, height: number, look: Look): Drawing {
   const options = dialog.options();
   const inner = narrowed(look, 2);
+  const described = options.filter(({ detail }) => detail).map(({ label }) => label);
+  const column = look.width < MIN_ALIGNED_WIDTH ? 0 : columnOf(described, Math.floor(look.width / 2));
   const rows = options.map(({ label, detail, key }: Option, at): Line[] => {
     const isSelected = dialog.focused && at === dialog.selected;
     const line = [
       span(label, isSelected ? { ...ACCENT, bold: true } : PLAIN),
-      ...(detail ? [span(`  ${detail}`, DIM)] : []),
+      ...(detail ? [spaces(column - Bun.stringWidth(label)), span(`  ${detail}`, DIM)] : []),
     ];
     const shortcut = span(key ? `${key}  ` : "", DIM);
     const room = narrowed(inner, shortcut.text.length);

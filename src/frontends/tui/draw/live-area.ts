@@ -9,6 +9,7 @@ import { aroundCaret, drawDraft, type Drawing, stacked } from "./input";
 import { ACCENT, clipped, DIM, FAINT, type Line, type Look, narrowed, PLAIN, prefixed, spaces, span } from "./line";
 import { widthOf } from "./line";
 import { drawStatusLine, duration, type StatusFacts } from "./status-line";
+import { columnOf } from "./table";
 import { drawFolded, drawLiveTrace, drawSidebar, drawStep } from "./trace";
 import { aroundSelected, type Window, windowOf } from "./window";
 import { lastRows } from "./wrap";
@@ -101,13 +102,16 @@ function drawUnderInput(view: View, look: Look, height: number): Line[] {
 }
 
 function drawMenu({ items, selected }: Menu, height: number, look: Look): Line[] {
-  const widest = items.reduce((most, { label }) => Math.max(most, Bun.stringWidth(label)), 0);
-  const column = Math.min(widest, Math.floor(look.width / 2));
+  const column = columnOf(
+    items.map(({ label }) => label),
+    Math.floor(look.width / 3),
+  );
   return aroundSelected(items, selected, height).map((item) => {
     const isSelected = item === items[selected];
-    const label = span(item.label, isSelected ? { ...ACCENT, bold: true } : PLAIN);
-    const detail = item.detail ? [spaces(column - widthOf([label])), span(`  ${item.detail}`, DIM)] : [];
-    return clipped([isSelected ? span(`${look.glyphs.prompt} `, ACCENT) : spaces(2), label, ...detail], look);
+    const whole = [span(item.label, isSelected ? { ...ACCENT, bold: true } : PLAIN)];
+    const label = item.detail && !isSelected ? clipped(whole, { ...look, width: column }) : whole;
+    const detail = item.detail ? [spaces(column - widthOf(label)), span(`  ${item.detail}`, DIM)] : [];
+    return clipped([isSelected ? span(`${look.glyphs.prompt} `, ACCENT) : spaces(2), ...label, ...detail], look);
   });
 }
 

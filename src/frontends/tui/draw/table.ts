@@ -30,11 +30,23 @@ export function drawTable({ head, rows, aligns }: Table, look: Look): Line[] {
   return [...drawRow(titles, widths, aligns), ...drawRow(rules, widths), ...body];
 }
 
+/** The width of the widest text that fits in `limit`, so that one long text does not push a whole column aside. */
+export function columnOf(texts: readonly string[], limit: number): number {
+  const widths = texts.map((text) => Bun.stringWidth(text)).filter((width) => width <= limit);
+  return widths.length > 0 ? widths.reduce((most, width) => Math.max(most, width)) : limit;
+}
+
+/** A key that is too long for the column has its value on the next line. */
 export function drawFields(fields: readonly (readonly [string, string])[], { width }: Look): Line[] {
-  const rows = fields.map(([key, value]) => [[span(key, DIM)], [span(value)]] as const);
-  const keys = rows.reduce((most, [key]) => Math.max(most, widthOf(key)), 1);
-  if (keys + GAP <= width / 2) return rows.flatMap((row) => drawRow(row, [keys, width - keys - GAP]));
-  return rows.flatMap(([key, value]) => [...wrap(key, width), ...prefixed(wrap(value, width - GAP), spaces(GAP))]);
+  const names = fields.map(([key]) => key);
+  const limit = Math.floor(width / 2) - GAP;
+  const isStacked = width < MIN_WIDTH && names.some((key) => Bun.stringWidth(key) > limit);
+  const keys = isStacked ? 0 : columnOf(names, limit);
+  return fields.flatMap(([name, text]) => {
+    const [key, value] = [[span(name, DIM)], [span(text)]];
+    if (keys > 0 && widthOf(key) <= keys) return drawRow([key, value], [keys, width - keys - GAP]);
+    return [...wrap(key, width), ...prefixed(wrap(value, width - keys - GAP), spaces(keys + GAP))];
+  });
 }
 
 /** Narrow columns keep their width, and the others share the rest. Nothing, when that would leave slivers. */

@@ -61,12 +61,13 @@ export class Conversation {
   }
 
   add(block: Block): void {
-    if (!this.activity && block.kind === "user") this.foldSteps();
+    if (block.kind === "user") this.foldSteps();
     this.output.push(block);
   }
 
   /** Moves the last turn's summary to the scrollback, where it can no longer be opened. */
   foldSteps(): void {
+    if (this.activity) return;
     if (this.steps.length > 0) this.output.push({ kind: "trace", steps: this.steps });
     this.steps = [];
   }

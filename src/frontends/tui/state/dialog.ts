@@ -4,7 +4,11 @@ import type { Approval, ApprovalAnswer, Question } from "../../../services/front
 import { fullText } from "./draft";
 import { Editor, type Key } from "./editor";
 
-export type Option = Question["options"][number] & { readonly key?: string };
+export type Option = Question["options"][number] & {
+  readonly key?: string;
+  /** Chosen too often to be worth a line in the scrollback. */
+  readonly routine?: boolean;
+};
 
 /** An approval, a question or a request for text, in the one shape in which all are drawn and answered. */
 export interface Form {
@@ -43,7 +47,7 @@ export function approvalForm({ tool, summary, reasons, preview, rules }: Approva
     title: spelledOut(preview?.kind === "code" ? `Allow ${tool}?` : `Allow ${tool}(${summary})?`),
     blocks: [...why, ...(preview ? [preview] : [])].map(revealed),
     options: [
-      { value: "once", key: "o", label: "Allow once" },
+      { value: "once", key: "o", label: "Allow once", routine: true },
       ...(rules.length > 0 ? lasting : []),
       { value: "deny", key: "d", label: "Deny" },
     ],
@@ -66,6 +70,14 @@ export function questionForm({ title, blocks = [], options, freeText }: Question
     typed: freeText ? { label: "Type an answer" } : undefined,
     escape: "cancels",
   };
+}
+
+/** The question and its answer in a line. */
+export function recordOf({ title, options, typed }: Form, { value, text }: Answer): string | undefined {
+  const option = options.find((one) => one.value === value);
+  if (option?.routine || typed?.secret) return undefined;
+  const written = text && (typed?.key ? `${typed.label}: ${text}` : text);
+  return `${title} ${option ? [option.label, option.detail].filter(Boolean).join(": ") : written || (typed?.key ? "Deny" : "Not answered.")}`;
 }
 
 /** A form while it is being answered. */
