@@ -51,7 +51,7 @@ export const context = defineCommand({
       ["Next request", `${formatTokens(size)} tokens, ${counted ? "from the server's last count" : "estimated"}`],
       ...(session.transcript().prefix ? [] : [["Still to come", "your message, instructions and notes"] as const]),
       ["Window", `${formatTokens(budget.window)}${model.windowAssumed ? " (assumed)" : ""}`],
-      ["Compacts at", `${formatTokens(budget.limit)}; ${compactions} so far`],
+      ["Compacts at", `${formatTokens(budget.limit)} tokens (compactions so far: ${compactions})`],
       ["Summaries", !summaries ? "off" : breakerOpen ? "stopped after three failures; /compact tries again" : "on"],
     ];
     const noCut = model.prices

@@ -65,7 +65,9 @@ export function classify(cause: unknown, now: number, responded = true): Failure
   if (/function tools with reasoning_effort/i.test(whole)) return fatal("Set protocol: openai-responses.");
   if (status === 404 || status === 405) return fatal("Check base_url, protocol and the model's name.");
   if (status && status < 400)
-    return fatal(`It redirects to ${headers?.get("location")}. Set base_url if that is right.`);
+    return fatal(
+      `It redirects to ${brief(headers?.get("location") ?? "another address")}. Set base_url if that is right.`,
+    );
 
   const passing = status ? status >= 500 || [408, 409, 429].includes(status) : !REJECTED.test(whole);
   const told = headers?.get("x-should-retry");

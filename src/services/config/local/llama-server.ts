@@ -11,7 +11,8 @@ import { download, weightsThatFit } from "./weights";
 
 /** Left to itself the server takes the model's full window, which can need more memory than the weights. */
 const CONTEXT_WINDOW = "32768";
-const LOG_TAIL = 1500;
+const LOG_TAIL = 4000;
+const LINES_SHOWN = 4;
 
 export const findLlamaServer = (): string | undefined => Bun.which("llama-server") ?? undefined;
 
@@ -62,13 +63,21 @@ export const startLlamaServer = Effect.fnUntraced(function* (program: string, we
   let log = "";
   const { exited } = yield* follow(child, (chunk) => (log = (log + Buffer.from(chunk).toString()).slice(-LOG_TAIL)));
   const died = Effect.flatMap(exited, (code) => {
-    const message = `llama-server exited with ${code}. Update llama.cpp, or try another model. Its log ends:\n${log}`;
+    const advice = "Update llama.cpp, or try another model.";
+    const message = `llama-server exited with ${code}. ${advice} From its log:\n${causeIn(log)}`;
     return Effect.fail(new UserError({ message }));
   });
   const listed = Effect.retry(llamaCpp({ origin: `http://127.0.0.1:${port}`, apiKey }), Schedule.spaced("100 millis"));
   const [model] = yield* Effect.raceFirst(listed, died);
   return { model: model as LocalModel, apiKey };
 });
+
+/** The first errors name the cause, and those after them only repeat that loading failed. */
+function causeIn(log: string): string {
+  const lines = log.trim().split("\n");
+  const errors = lines.filter((line) => /^\S+ E |error/i.test(line));
+  return (errors.length > 0 ? errors.slice(0, LINES_SHOWN) : lines.slice(-LINES_SHOWN)).join("\n");
+}
 
 function freePort(): number {
   using listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
