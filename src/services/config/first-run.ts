@@ -82,6 +82,8 @@ const askService = Effect.gen(function* () {
   }
   const picked = yield* choose({ title: "Which protocol does it speak?", options: PROTOCOLS });
   const protocol = PROTOCOLS.find(({ value }) => value === picked)?.value ?? "openai";
+  // Anthropic's SDK adds the version itself.
+  if (address.pathname === "/" && protocol !== "anthropic") address.pathname = "/v1";
   const base_url = address.href.replace(/(\/(chat\/completions|responses|messages))?\/*$/, "");
   return { name: address.hostname, protocol, base_url } satisfies Service;
 });

@@ -56,8 +56,8 @@ const make = Effect.fnUntraced(function* (
       title: `Trust ${project.root}?`,
       blocks: [{ kind: "text", tone: "warning", text: spelledOut(reason) }, ...describePowers(powers)],
       options: [
-        { value: "no", label: "No", detail: "go on without" },
-        { value: "always", label: "Trust this project", detail: "until these files change" },
+        { value: "no", label: "No", detail: "what needs trust stays off" },
+        { value: "always", label: "Trust this project", detail: "asked again if its settings change" },
         { value: "once", label: "Trust it for this run" },
       ],
     });

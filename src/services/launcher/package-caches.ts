@@ -44,12 +44,13 @@ function cachesIn(home: string): Caches[] {
 export function packageCaches(home: string, hints: string): string[] {
   return cachesIn(home).flatMap(({ neededBy, folders, files = [] }) => {
     const named = folders.filter((folder): folder is string => !!folder);
-    if (neededBy.test(hints)) named.forEach(make);
+    if (neededBy.test(hints)) named.forEach(makeFolder);
     return [...named, ...files].filter((path) => existsSync(path));
   });
 }
 
-function make(folder: string): void {
+/** Only what exists can be opened to a sandbox. */
+export function makeFolder(folder: string): void {
   try {
     mkdirSync(folder, { recursive: true });
   } catch {

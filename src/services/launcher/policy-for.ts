@@ -7,11 +7,21 @@ import { namesIn, smallText } from "../../host/quiet-reads";
 import type { Policy } from "../../host/sandbox/policy";
 import type { Config } from "../config/config";
 import type { Project } from "../project/project";
-import { packageCaches } from "./package-caches";
+import { makeFolder, packageCaches } from "./package-caches";
 
 /** Of `~/.bettercode`, what commands may need. Keys can be in the rest: settings, sessions, snapshots. */
 const OPEN_TO_COMMANDS = /^(skills|plugins|agents|memory|context|bin|.*\.md)$/;
 const KEY_STORES = [".cc-switch", ".claude/settings.json", ".gnupg/private-keys-v1.d"];
+/** Where `export DEEPSEEK_API_KEY=…` is usually written. No command's shell reads these. */
+const SHELL_FILES = [
+  ".profile",
+  ".bashrc",
+  ".bash_profile",
+  ".zshrc",
+  ".zshenv",
+  ".zprofile",
+  ".config/fish/config.fish",
+];
 
 interface Needs {
   /** The command line, from which we guess the caches that it will want. */
@@ -26,15 +36,17 @@ export function policyFor(project: Project["Service"], config: Config["Service"]
   const { root, home, userFolder } = project;
   const { writable, network } = config.settings.sandbox;
   const caches = packageCaches(home, `${needs.hints} ${namesIn(root).join(" ")}`);
+  const added = writable.map(project.resolve);
+  added.forEach(makeFolder);
   const own = needs.copy ? [needs.copy] : [root, needs.git ?? root];
-  const open = [...own, "/tmp", tmpdir(), ...caches, ...writable].map((path) => project.resolve(path));
+  const open = [...own, "/tmp", tmpdir(), ...caches, ...added].map((path) => project.resolve(path));
 
   const keys = config.keys();
   const holdsKey = (text: string): boolean => keys.some((key) => text.includes(key));
   const hidden = [
     userFolder,
     ...KEY_STORES.map((path) => join(home, path)),
-    ...config.files.filter((path) => holdsKey(smallText(path))),
+    ...[...config.files, ...SHELL_FILES.map((name) => join(home, name))].filter((path) => holdsKey(smallText(path))),
     ...privateKeysIn(join(home, ".ssh")),
   ].filter((path) => existsSync(path));
 

@@ -54,6 +54,20 @@ test("a wrong key is caught, the right one is saved for the user alone, and the 
   expect(world.requests.map(({ body }) => body.model)).toEqual(["large", "large"]);
 });
 
+test("an address with no path gets /v1, and a server may need no key", async () => {
+  const pages = { "/v1/models": { data: [{ id: "only" }] } };
+  await using world = await startWorld({ config: false, pages, script: ["Hi."] });
+  const terminal = world.terminal("hello");
+  const answer = dialogue(terminal);
+  await answer(/(\d+)\. Another address[^]*Number/, ([, number]) => number);
+  await answer(/address of the API.*:/, world.server.url);
+  await answer(/Which protocol[^]*Number/, "1");
+  await answer(/Paste your key.*:/, "");
+  await answer(/1\. only[^]*Number/, "1");
+  await terminal.waitFor("Hi.");
+  expect(world.read(join(world.home, ".bettercode/config.yaml"))).toContain(`base_url: ${world.server.url}/v1\n`);
+});
+
 test("backing out saves nothing", async () => {
   await using world = await startWorld({ config: false, env: { GEMINI_API_KEY: "dummy" } });
   const terminal = world.terminal("hello");

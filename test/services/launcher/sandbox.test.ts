@@ -23,7 +23,7 @@ describe.each(useSystems())("$name as $user", ({ name, path, run }) => {
     };
     await using world = await start(["./write", "./spoil", "yes | head -1"], {
       files,
-      homeFiles: { kept: "as it was", "extra/a": "" },
+      homeFiles: { kept: "as it was" },
       config: { sandbox: { writable: ["~/extra"] } },
     });
     symlinkSync(world.home, world.path("link"));
@@ -34,7 +34,7 @@ describe.each(useSystems())("$name as $user", ({ name, path, run }) => {
 
   test("keys cannot be read, and the rest of ~/.ssh and the agent's socket can", async () => {
     const look = `#!/bin/bash
-      cd ~; cat .bettercode/config.yaml .bettercode/sessions/*/*.jsonl .bettercode/skills/a/note .ssh/work .ssh/known_hosts .ssh/work.pub 2>/dev/null
+      cd ~; cat .bashrc .profile .bettercode/config.yaml .bettercode/sessions/*/*.jsonl .bettercode/skills/a/note .ssh/work .ssh/known_hosts .ssh/work.pub 2>/dev/null
       for pid in $PPID $(cut -d' ' -f4 /proc/$PPID/stat); do tr '\\0' '\\n' < /proc/$pid/environ; done 2>/dev/null | grep -c OPENAI
       perl -MIO::Socket::UNIX -e 'print readline IO::Socket::UNIX->new($ENV{SSH_AUTH_SOCK})'`;
     await using world = await start(["exec ./look"], {
@@ -42,6 +42,8 @@ describe.each(useSystems())("$name as $user", ({ name, path, run }) => {
       homeFiles: {
         ".bettercode/skills/a/note": "skill\n",
         ".ssh/work": PRIVATE_KEY,
+        ".bashrc": `export OPENAI_API_KEY=${DUMMY_KEY}\n`,
+        ".profile": "profile\n",
         ".ssh/work.pub": "public\n",
         ".ssh/known_hosts": "hosts\n",
       },
@@ -51,7 +53,7 @@ describe.each(useSystems())("$name as $user", ({ name, path, run }) => {
     using _agent = Bun.listen({ unix, socket: { open: (socket) => void socket.end("agent"), data() {} } });
     Object.assign(world.env, { SSH_AUTH_SOCK: unix });
     await run(world);
-    expect(world.results).toEqual(["skill\nhosts\npublic\n0\nagent"]);
+    expect(world.results).toEqual(["profile\nskill\nhosts\npublic\n0\nagent"]);
   });
 
   test("git commits and pushes, also from a linked worktree", async () => {
