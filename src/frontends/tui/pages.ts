@@ -42,7 +42,8 @@ export class Pages {
     const isCleared = !entries.some(({ type }) => type === "user");
     if (before && (this.conversation.isUsed || isCleared)) {
       this.conversation.newPage();
-      if (before !== session) this.banner(app);
+      if (before === session) this.conversation.add({ kind: "notice", level: "info", text: "Rewound." });
+      else this.banner(app);
     }
     this.conversation.replace(entries, before === session ? REWOUND_ROWS : RESUMED_ROWS);
   }

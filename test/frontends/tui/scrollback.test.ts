@@ -89,7 +89,7 @@ describe.concurrent("the user's scrollback is kept", () => {
     terminal.type("/rewind\r");
     await shows(/Enter confirms/);
     terminal.press("enter");
-    await shows(/^\s*❯ first\n\n● <1>/);
+    await shows(/^\s*Rewound.\n\n❯ first\n\n● <1>/);
     terminal.type("\x15/clear\rnext");
     await shows(/^\s*█[^]*❯ next/);
     expect(marks(terminal)).toEqual([1, 2, 1]);
