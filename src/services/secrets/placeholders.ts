@@ -1,10 +1,10 @@
 const PLACEHOLDER = /\[secret:[\w.-]+:[0-9a-f]{6}\]/g;
+const AROUND_PLACEHOLDERS = new RegExp(`(${PLACEHOLDER.source})`);
 
 /** The secrets that we know, each with the text that stands for it. That text depends only on the name and the value. */
 export class Placeholders {
   private readonly byValue = new Map<string, string>();
   private readonly byPlaceholder = new Map<string, string>();
-  private pattern: RegExp | undefined;
 
   get size(): number {
     return this.byValue.size;
@@ -14,17 +14,22 @@ export class Placeholders {
     const digest = (Bun.hash.xxHash64(value) & 0xffffffn).toString(16).padStart(6, "0");
     const placeholder = `[secret:${name.replace(/[^\w.-]/g, "_")}:${digest}]`;
     this.byPlaceholder.set(placeholder, value);
-    if (this.byValue.has(value)) return;
-    this.byValue.set(value, placeholder);
-    this.pattern = undefined;
+    if (!this.byValue.has(value)) this.byValue.set(value, placeholder);
   }
 
   hide(text: string): string {
-    if (this.size === 0) return text;
+    const present = [...this.byValue.entries().filter(([value]) => text.includes(value))];
     // Longest first, as one secret may start with another. A placeholder is passed over whole.
-    const values = (): string[] => [...this.byValue.keys()].sort((a, b) => b.length - a.length);
-    this.pattern ??= new RegExp([PLACEHOLDER.source, ...values().map((value) => RegExp.escape(value))].join("|"), "g");
-    return text.replace(this.pattern, (found) => this.byValue.get(found) ?? found);
+    return present
+      .sort(([a], [b]) => b.length - a.length)
+      .reduce(
+        (hidden, [value, placeholder]) =>
+          hidden
+            .split(AROUND_PLACEHOLDERS)
+            .map((piece, index) => (index % 2 === 1 ? piece : piece.replaceAll(value, placeholder)))
+            .join(""),
+        text,
+      );
   }
 
   /** `seen` hears of each one. Text that merely looks like a placeholder stays. */

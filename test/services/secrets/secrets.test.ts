@@ -101,6 +101,12 @@ test.each([
   expect(variablesIn(text).flatMap(secretsIn)).toEqual([VALUE]);
 });
 
+test("a secret of any length is hidden", () => {
+  const [known, keystore] = [new Placeholders(), "/u3+".repeat(250_000)];
+  known.add("STORE_KEY", keystore);
+  expect(known.hide(`a ${keystore} b`)).toMatch(/^a \[secret:STORE_KEY:\w+] b$/);
+});
+
 test("names are judged by their words", () => {
   const secret = [
     "API_KEY",
