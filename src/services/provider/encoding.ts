@@ -16,8 +16,13 @@ export function items(values: readonly unknown[]): string {
   return values.length === 0 ? "" : `,${toJson(values).slice(1, -1)}`;
 }
 
+export interface Content {
+  readonly text: string;
+  readonly images: readonly Image[];
+}
+
 /** The text and images of a message, as far as this model can take them. The text is never blank. */
-export function contentOf(message: Inbound, model: Model): { text: string; images: readonly Image[] } {
+export function contentOf(message: Inbound, model: Model): Content {
   const written = modelText(message);
   const text = written.trim() ? written : "(no text)";
   const images = message.type === "note" ? [] : (message.images ?? []);

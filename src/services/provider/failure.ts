@@ -2,7 +2,16 @@ import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../domain/errors";
 
 /** How often each kind of failure is tried again. A broken or empty reply is paid for, so it gets few tries. */
-export const RETRIES = { busy: 6, unreachable: 6, broken: 3, empty: 2, overflow: 0, signature: 0, fatal: 0 } as const;
+export const RETRIES = {
+  busy: 6,
+  unreachable: 6,
+  broken: 3,
+  empty: 2,
+  overflow: 0,
+  signature: 0,
+  roles: 0,
+  fatal: 0,
+} as const;
 /** An address that has never answered is more likely wrong than down. */
 const RETRIES_NEVER_REACHED = 2;
 const FIRST_WAIT_MS = 500;
@@ -34,6 +43,7 @@ const OVERFLOW =
 const SPENT =
   /insufficient[_ ](quota|balance|credit|funds)|exceeded your current quota|billing_error|(spend|monthly|usage).{0,20}(limit|cap)|credit balance|余额不足|额度不足/i;
 const BAD_SIGNATURE = /bound to a different conversation|invalid.{0,3}signature|encrypted.content/i;
+const MUST_ALTERNATE = /roles must alternate|role .user. after role .tool/i;
 const REJECTED = /invalid_request|authentication_error|permission_error|not_found_error|invalid_prompt/;
 
 /** Decides what an error from an SDK, the network or a stream means. */
@@ -62,6 +72,7 @@ export function classify(cause: unknown, now: number, responded = true): Failure
   if (status === 402 || (SPENT.test(whole) && !seconds)) return fatal("Add credit, or choose another provider.");
   if (status === 401 || status === 403) return fatal("Check the API key and what it may use.");
   if (BAD_SIGNATURE.test(whole)) return new Failure("signature", text);
+  if (MUST_ALTERNATE.test(whole)) return new Failure("roles", text, { advice: "Use protocol: openai for this model." });
   if (/function tools with reasoning_effort/i.test(whole)) return fatal("Set protocol: openai-responses.");
   if (status === 404 || status === 405) return fatal("Check base_url, protocol and the model's name.");
   if (status && status < 400)

@@ -30,7 +30,9 @@ export type Complete = (request: ModelRequest) => Effect.Effect<Draft<AssistantE
 /** Sends requests to one model: retries them, shows them and bills them. */
 export function requestsTo(model: Model, session: SessionLog, stallMs: number): Complete {
   const origin = { provider: model.provider, model: model.model };
-  const answers = new Body();
+  let answers = new Body();
+  /** Learnt from a refusal, since a local model can go by any name. */
+  let alternate = false;
   let wire: Wire | undefined;
   let usedIds: Set<string> | undefined;
   let reached = false;
@@ -59,18 +61,13 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
     if (shown) session.signal({ type: "activity", what: "requesting" });
     const line = (wire ??= yield* Effect.promise(() => loadWire(model)));
     const tokens = request.tokens ?? prefixTokens(request) + sumTokens(messages);
+    const room = roomFor(request.window ?? model.contextWindow, tokens);
     const cacheKey = rootOf(session).id;
-    const layout = line.encode({
-      system,
-      tools,
-      messages,
-      room: roomFor(request.window ?? model.contextWindow, tokens),
-      cacheKey,
-    });
-    // Answers come one at a time. Any other request may run beside one.
-    const body = (shown ? answers : new Body()).render(layout, messages);
 
     for (let attempt = 1; ; attempt++) {
+      const layout = line.encode({ system, tools, messages, room, cacheKey, alternate });
+      // Answers come one at a time. Any other request may run beside one.
+      const body = (shown ? answers : new Body()).render(layout, messages);
       const time = yield* Clock.currentTimeMillis;
       collectNowAndThen();
       const reply = new Reply((type, text) => shown && session.signal({ type: `${type}_delta`, text }));
@@ -87,6 +84,10 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
         usedIds ??= callIds(session);
         const parts: Part[] = reply.settle(usedIds);
         return { type: "assistant", ...origin, parts, stop: reply.stop ?? "end" } as const;
+      }
+      if (failure.kind === "roles" && !alternate) {
+        [alternate, answers] = [true, new Body()];
+        continue;
       }
       // A server may quote the key that it refuses.
       const reason = model.apiKey.length < 8 ? failure.message : failure.message.replaceAll(model.apiKey, "[key]");

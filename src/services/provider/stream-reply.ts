@@ -6,7 +6,10 @@ import type { Wire } from "./wire";
 /** Far above any model's output, framing included. */
 const MAX_STREAM_BYTES = 256 * 2 ** 20;
 const SAMPLE_BYTES = 4096;
-/** After its end, a reply can still bring usage. Some relays then never close the stream. */
+/**
+ * After its end, a reply can still bring usage, and only a body that is read to its end leaves the connection open for
+ * the next request. Some relays never close the stream.
+ */
 const LINGER_MS = 1500;
 
 /** Makes one attempt, filling `reply` as the stream arrives. Returns why it failed, if it did. */
@@ -41,7 +44,7 @@ export async function streamReply(
     const events = new ServerEvents(wire.reader(reply));
     const reader = response.body?.getReader();
     controller.signal.addEventListener("abort", () => reader?.cancel().catch(() => {}));
-    while (reader && !events.isDone && !controller.signal.aborted) {
+    while (reader && !controller.signal.aborted) {
       const { value: bytes } = await reader.read();
       if (!bytes) break;
       // Keep-alive comments are signs of life too.
@@ -50,7 +53,8 @@ export async function streamReply(
       received += bytes.length;
       if (received > MAX_STREAM_BYTES) throw new Failure("fatal", "The reply passed 256 MB and was dropped");
       events.feed(bytes);
-      if (reply.stop) linger ??= setTimeout(() => cut(new Failure("broken", "The stream stayed open")), LINGER_MS);
+      if (reply.stop || events.isDone)
+        linger ??= setTimeout(() => cut(new Failure("broken", "The stream stayed open")), LINGER_MS);
     }
     if (!controller.signal.aborted) events.end();
     if (reply.stop) return undefined;

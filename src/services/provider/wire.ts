@@ -12,6 +12,8 @@ export interface WireRequest {
   readonly room: number;
   /** The same for every request of a conversation. */
   readonly cacheKey: string;
+  /** The model's chat template takes no two user messages without a reply in words between them. */
+  readonly alternate?: boolean;
 }
 
 /** One protocol, set up for one model. */

@@ -24,13 +24,20 @@ test.each([...PROTOCOLS])("%s: a reused body equals a fresh one, whatever is add
   const endpoint = { provider: "p", protocol, baseUrl: "http://127.0.0.1", apiKey: "", model: "m", images: true };
   const wire = await loadWire(describeModel(endpoint));
   await check(
-    fc.property(steps, (all) => {
+    fc.property(steps, fc.boolean(), (all, alternate) => {
       const body = new Body();
       let messages: any[] = [];
       for (const [added, keep, system] of all) {
         if (keep !== null) messages = messages.slice(keep);
         messages.push(...added);
-        const layout = wire.encode({ system: system ? "Be brief." : "", tools: [], messages, room: 99, cacheKey: "k" });
+        const layout = wire.encode({
+          system: system ? "Be brief." : "",
+          tools: [],
+          messages,
+          room: 99,
+          cacheKey: "k",
+          alternate,
+        });
         const sent = (one: Body) => JSON.parse(Buffer.from(one.render(layout, messages)).toString());
         expect(sent(body)).toEqual(sent(new Body()));
       }

@@ -206,3 +206,52 @@ test("text that ran into the window's end is withdrawn before the request is mad
   const shown = line.events.filter(({ type }) => type === "text_delta" || type === "retry");
   expect(shown.map(({ type, text }) => text ?? type)).toEqual(["Half", "retry", "Whole"]);
 });
+
+test("the connection is kept for the next request, also when the body ends after [DONE] has been read", async () => {
+  const ports = new Set<number | undefined>();
+  const events = `data: ${JSON.stringify(delta({ content: "Hi" }, "stop"))}\n\ndata: [DONE]\n\n`;
+  using server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request, self) {
+      ports.add(self.requestIP(request)?.port);
+      const read = line.next("text_delta");
+      return new Response(
+        new ReadableStream({ start: (out) => out.enqueue(events), pull: (out) => read.then(() => out.close()) }),
+      );
+    },
+  });
+  await using line = await openLine({ endpoint: { baseUrl: server.url.href } });
+  for (const text of ["one", "two", "three"]) await line.step(text);
+  expect(ports.size).toBe(1);
+});
+
+test("a template that demands alternating roles gets them, from its first refusal on", async () => {
+  const strict =
+    (reply: object) =>
+    ({ body }: any) => {
+      const turns = body.messages.filter((it: any) => !it.tool_calls && /user|assistant/.test(it.role));
+      const alternates = turns.every((it: any, at: number) => (it.role === "user") === (at % 2 === 0));
+      const message = "Jinja Exception: Conversation roles must alternate user/assistant/user/assistant/...";
+      return alternates ? reply : { error: { status: 500, message } };
+    };
+  const script = [
+    {},
+    { toolCalls: [read()], breaksPrefix: true },
+    // The server takes the reply that we put in for a second one of its own.
+    { text: "Seen.", breaksPrefix: true },
+    { reasoning: "r", truncated: true },
+    { text: "Done." },
+  ];
+  await using line = await openLine({ endpoint: { images: true }, script: script.map(strict) });
+  line.append({ type: "note", kind: "state", text: "Root: /" });
+  await line.step("go", { images: [{ mediaType: "image/png", base64: "AA==" }] });
+  line.append({ type: "note", kind: "advice", text: "Careful." });
+  await line.step();
+  await line.step("more");
+  expect((await line.step("again")).parts).toMatchObject([{ text: "Done." }]);
+  const { messages } = line.requests.at(-1)!.body;
+  expect(messages[1].content).toBe("<note>Root: /</note>\n\ngo");
+  expect(messages[5].content).toMatchObject([{ text: expect.stringContaining("Careful.") }, { type: "image_url" }]);
+  expect(line.waits).toEqual([]);
+});
