@@ -10,8 +10,8 @@ interface SdkOptions {
 }
 
 /**
- * Both SDKs add headers from the environment whatever their options say, and a redirect would carry a key to another
- * host. So a request leaves with exactly these headers, and goes nowhere else. Retries and time-outs are ours.
+ * A request leaves with exactly these headers, whatever an SDK would add, and follows no redirect, which would carry the
+ * key to another host. Retries and time-outs are ours.
  */
 export function sdkOptions(model: Model, own: Readonly<Record<string, string>>): SdkOptions {
   const headers = { "content-type": "application/json", "user-agent": "bettercode", ...own };
@@ -31,6 +31,17 @@ export function sdkOptions(model: Model, own: Readonly<Record<string, string>>):
         timeout: false,
       }),
   };
+}
+
+/** A client reads the environment as it is made, and fails on a malformed header there that was meant for another program. */
+export function withoutEnvironment<Client>(make: () => Client): Client {
+  const { env } = process;
+  process.env = {};
+  try {
+    return make();
+  } finally {
+    process.env = env;
+  }
 }
 
 /** A server with no key gets no header. */

@@ -77,7 +77,9 @@ function notAStream(text: string): Failure {
   const [json] = Bun.JSONL.parseChunk(text.replaceAll("\n", " ")).values;
   if (json instanceof Object && "error" in json && json.error) return classify({ error: json }, Date.now());
   const advice = "Check base_url and protocol.";
-  return new Failure("broken", `The answer is not an event stream: ${brief(text).slice(0, 120) || "(empty)"}`, {
+  // A whole reply in one piece is paid for, and would come the same way again.
+  const kind = /"(choices|content|output)":\s*\[/.test(text) ? "fatal" : "broken";
+  return new Failure(kind, `The answer is not an event stream: ${brief(text).slice(0, 120) || "(empty)"}`, {
     advice,
   });
 }

@@ -6,7 +6,7 @@ test.concurrent.each([...PROTOCOLS])("%s: nothing from the environment reaches t
   const env = Object.fromEntries(
     ["OPENAI", "ANTHROPIC"].flatMap((vendor) => [
       ...names.map((name) => [`${vendor}_${name}`, "leaked-secret"]),
-      [`${vendor}_CUSTOM_HEADERS`, "x-extra: leaked\nauthorization: leaked"],
+      [`${vendor}_CUSTOM_HEADERS`, "x-extra: leaked\nauthorization: leaked\nno name: 库存"],
       [`${vendor}_LOG`, "debug"],
     ]),
   );

@@ -27,6 +27,7 @@ test.each([
     /Upstream: The cause/,
   ],
   [{ raw: { body: '{\n"error":{"message":"余额不足"}}' } }, /余额不足/],
+  [{ raw: { body: '{"choices":[{"message":{"content":"Hi"}}]}' } }, /not an event stream/],
   [{ frames: [{ error: { code: 400, message: "Bad template" } }] }, /Bad template/],
 ])("%j ends at once", async (reply, message) => {
   await using line = await openLine({ script: [reply] });
