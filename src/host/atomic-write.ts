@@ -24,7 +24,7 @@ let stagedName: string | undefined;
 /** The name under which this process writes a file before it takes its place. Only a kill leaves one behind. */
 export const ownStagedName = (): string => (stagedName ??= `.bettercode-${crypto.randomUUID()}.tmp`);
 
-export const isStaged = (path: string): boolean => /\.bettercode-[\da-f-]{36}\.tmp$/.test(path);
+export const isStaged = (name: string): boolean => /^\.bettercode-[\da-f-]{36}\.tmp$/.test(name);
 
 /**
  * Writes all of `data` or, when it throws, nothing. Links, mode, owner and group stay, and missing folders are made.

@@ -5,7 +5,7 @@ import { listing } from "../services/checkpoint/listing";
 import { call, type Outcome, type RecordedRequest, type Reply, startWorld, together, type World } from "../support";
 
 /** A file's content follows from its first line, so that one which is half written shows. */
-export const page = (label: string) => `${label} 库存\n`.repeat(3000);
+const page = (label: string) => `${label} 库存\n`.repeat(3000);
 
 const write = (path: string) => call("write_file", { path, content: page(path) });
 const note = (folder: string, text: string) =>
@@ -63,12 +63,18 @@ export const eventsOf = ({ stdout }: Outcome): any[] =>
     .slice(0, -1)
     .map((line) => JSON.parse(line));
 
-/** Kills a run with -9 up to `delayMs` after it has printed that many events, unless it ends first. */
-export async function killedAt(world: World, args: string[], events: number, delayMs: number): Promise<Outcome> {
+/** Kills a run up to `delayMs` after it has printed that many events, unless it ends first. */
+export async function killedAt(
+  world: World,
+  args: string[],
+  events: number,
+  delayMs: number,
+  signal: NodeJS.Signals = "SIGKILL",
+): Promise<Outcome> {
   const running = world.spawn(args);
   await running.waitFor((text) => text.split("\n").length > events).catch(() => {});
   await Promise.race([Bun.sleep(delayMs), running.exited]);
-  running.kill("SIGKILL");
+  running.kill(signal);
   return running.exited;
 }
 
@@ -82,7 +88,7 @@ export function expectWholeFiles(world: World): void {
 }
 
 /** The session that a run started, if it got as far as storing it. */
-export function sessionOf(world: World, run: Outcome): { id: string; log: string } | undefined {
+function sessionOf(world: World, run: Outcome): { id: string; log: string } | undefined {
   const id = eventsOf(run).find(({ type }) => type === "session")?.id;
   const [log] = new Bun.Glob(`*/${id}.jsonl`).scanSync({
     cwd: join(world.home, ".bettercode/sessions"),
@@ -111,10 +117,10 @@ export async function expectResumes(world: World, run: Outcome): Promise<void> {
 }
 
 /** Undoes the latest turn. A change that a killed run cannot prove to be its own needs `force`, and no other does. */
-export async function undo(world: World, args = ["undo"]): Promise<any> {
-  const { result } = await world.run(args);
+export async function undo(world: World): Promise<any> {
+  const { result } = await world.run("undo");
   if (!(result.data?.kept.length > 0)) return result;
   const reasons = JSON.stringify(result.panel).match(/: it [a-z ]+/g);
   expect(new Set(reasons)).toEqual(new Set([": it may hold your own changes"]));
-  return (await world.run([...args, "force"])).result;
+  return (await world.run(["undo", "force"])).result;
 }

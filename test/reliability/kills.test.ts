@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { World } from "../support";
 import { busyWorld, eventsOf, expectResumes, expectWholeFiles, filesOf, killedAt, model, undo } from "./busy-session";
-import { orphansEnded } from "./processes";
+import { orphansEnded, processesOf } from "./processes";
 import { dice, KILLS, TIMEOUT_MS } from "./size";
 
 const onLinux = test.skipIf(process.platform !== "linux");
@@ -84,6 +84,34 @@ onLinux(
       const spared = [filesOf(world, "a"), filesOf(world, "b")].filter((now, at) => Bun.deepEquals(now, worked[at]));
       expect(spared.length).toBeGreaterThan(0);
       await undo(world);
+      expect(filesOf(world)).toEqual(before);
+    }
+  },
+  TIMEOUT_MS,
+);
+
+onLinux(
+  "after Ctrl+C at a random moment, each call has one result, each task an end, and undo needs no force",
+  async () => {
+    const roll = dice("interrupts");
+    await using world = await busyWorld();
+    const before = filesOf(world);
+    const events = await countEvents(world, "busy a");
+    for (let round = 0; round < KILLS; round++) {
+      const run = await killedAt(world, ["busy a"], 1 + roll(events - 1), roll(2) * roll(20), "SIGINT");
+      expect(processesOf(world)).toEqual([]);
+      expect(run.exitCode).toBeOneOf([0, 130]);
+      const of = (type: string) => run.events.filter((event) => event.type === type);
+      const calls = of("assistant").flatMap(({ parts }) => parts.filter(({ type }) => type === "call"));
+      expect(
+        of("tool_result")
+          .map(({ callId }) => callId)
+          .sort(),
+      ).toEqual(calls.map(({ id }) => id).sort());
+      expect(of("turn_end")).toHaveLength(of("turn_start").length);
+      expect(of("task").filter(({ end }) => end)).toHaveLength(of("task").length / 2);
+      await expectResumes(world, run);
+      expect((await world.run("undo")).exitCode).toBe(0);
       expect(filesOf(world)).toEqual(before);
     }
   },

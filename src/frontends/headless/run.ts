@@ -76,9 +76,9 @@ export async function runOneShot(flags: Flags, words: readonly string[], subcomm
     return yield* runTask(app, { type: "user", text, attached: material || undefined, images });
   });
 
-  const fiber = Effect.runFork(Effect.scoped(main));
-  // A second signal finds no handler, and ends a clean-up that hangs.
+  // Before the work, which may get far without pausing. A second signal finds no handler, and ends a clean-up that hangs.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => fiber.interruptUnsafe());
+  const fiber = Effect.runFork(Effect.scoped(main));
   const exit = await Effect.runPromise(Fiber.await(fiber));
   const { text, ...ending } = Exit.isSuccess(exit) ? exit.value : failureOf(exit.cause);
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Effect, type Scope, Semaphore } from "effect";
 import { isWithin } from "../../domain/access";
-import { isStaged, ownStagedName } from "../../host/atomic-write";
+import { ownStagedName } from "../../host/atomic-write";
 import { type Change, isFolder, readContent, sameState, stateOf, whyUnsaved } from "./file-state";
 import { copyFromGit } from "./git-facts";
 import { latestMark, record, type Step } from "./journal";
@@ -196,7 +196,7 @@ export class Recorder {
 
   private between(before: Node | undefined, after: Node | undefined): Effect.Effect<Change[]> {
     const { root, projectFolder } = this.places;
-    const changes = diffTrees(root, before, after, []).filter(({ path }) => path !== projectFolder && !isStaged(path));
+    const changes = diffTrees(root, before, after, []).filter(({ path }) => path !== projectFolder);
     const states = changes.flatMap((change) => [change.before, change.after]).filter((state) => state !== undefined);
     return Effect.as(copyFromGit(root, states, this.store), changes);
   }

@@ -1,5 +1,6 @@
 import { accessSync, constants, readdirSync, type Stats } from "node:fs";
 import { Effect } from "effect";
+import { isStaged } from "../../host/atomic-write";
 import { identify, isFolder, MAX_FILE_BYTES, statsOf, unsavedId } from "./file-state";
 import { committedIds } from "./git-facts";
 import { GIT_DATA, isOwnState, type Places, whyLeftOut } from "./left-out";
@@ -111,6 +112,7 @@ function look(
   { visits, unread, started }: { readonly visits: Visit[]; readonly unread: Unread[]; readonly started: number },
 ): void {
   const [name, old] = typeof entry === "string" ? [entry] : [entry.name, entry];
+  if (!old && isStaged(name)) return;
   const path = childPath(folder, name);
   const stats = statsOf(path);
   if (!stats) {
