@@ -2,8 +2,9 @@
 // TREE is a large git checkout of C code, such as Linux. It is only read. The other inputs are made here.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { smallText } from "../src/host/quiet-reads";
 import { call, startWorld, type World } from "../test/support";
-import { median } from "./race/harness/statistics";
+import { median, sum } from "./race/harness/statistics";
 
 const [given, only = ""] = process.argv.slice(2);
 if (!given) throw new Error("Usage: bun bench/tools.ts TREE [REGEX OF ROWS]");
@@ -109,7 +110,7 @@ const web = (name: string, path: string): Case => ({
 const CASES: Case[] = [
   read("100 lines", "small.txt", 1, "value99"),
   read("the end of a 100 MB log", "big.log", 1_399_000, "request 1399100 "),
-  read("one line of 1 MB", "one-line.txt", 0, "nchanged|value9 "),
+  read("one line of 1 MB", "one-line.txt", 0, "Unchanged|value9 "),
   edit("100 lines", "small.txt"),
   edit("one line of 1 MB", "one-line.txt"),
   edit("10 MB", "long.txt"),
@@ -140,13 +141,20 @@ const CASES: Case[] = [
   web("3.5 MB", "/large"),
 ];
 
-const rows: { name: string; ours: number; floor: number }[] = [];
+/** Of the executable's own threads, without its children. Unlike the wall time, it means something on a busy machine. */
+function cpuMs(pid: number): number {
+  const threads = readdirSync(`/proc/${pid}/task`).map((id) => smallText(`/proc/${pid}/task/${id}/schedstat`));
+  return sum(threads.map((text) => Number.parseInt(text) || 0)) / 1e6;
+}
+
+const rows: { name: string; ours: number; floor: number; cpu: number }[] = [];
 for (const { name, step, floor, shows, inTree } of CASES.filter(({ name }) => new RegExp(only).test(name))) {
-  const floors: number[] = [];
+  const [floors, cpu]: [number[], number[]] = [[], []];
   // The two take turns, so that a busy machine slows both. A folder is listed between the calls, since the same
   // call with the same result, or a row of errors, would stop the turn.
   next = async (results) => {
     const [n, isBetween] = [results.length >> 1, results.length % 2];
+    if (isBetween) cpu.push(cpuMs(running.child.pid) - cpu.pop()!);
     if (isBetween && !new RegExp(shows).test(results.at(-1)!)) {
       console.error(`${name} gave: ${results.at(-1)!.slice(0, 300)}`);
       process.exitCode = 1;
@@ -156,17 +164,21 @@ for (const { name, step, floor, shows, inTree } of CASES.filter(({ name }) => ne
     const started = performance.now();
     await floor();
     floors.push(performance.now() - started);
+    cpu.push(cpuMs(running.child.pid));
     return step(n);
   };
-  await world.run([...(inTree ? ["--project", TREE] : []), "Go"]);
+  const running = world.spawn([...(inTree ? ["--project", TREE] : []), "Go"]);
+  await running.exited;
   const requests = world.requests.splice(0);
   const times = requests.flatMap(({ arrivedAt }, at) => (at % 2 ? [arrivedAt - requests[at - 1]!.answeredAt!] : []));
   // The first call also loads the tool.
-  rows.push({ name, ours: median(times.slice(1)), floor: median(floors.slice(1)) });
+  rows.push({ name, ours: median(times.slice(1)), floor: median(floors.slice(1)), cpu: median(cpu.slice(1)) });
 }
 
 const figure = (value: number) => value.toFixed(1).padStart(9);
-console.log(`${"Medians in ms, from the model's call to the next request".padEnd(56)}     ours    floor    above`);
-for (const { name, ours, floor } of rows.sort((a, b) => b.ours - b.floor - (a.ours - a.floor))) {
-  console.log(name.padEnd(56) + [ours, floor, ours - floor].map(figure).join(""));
+console.log(
+  `${"Medians in ms, from the model's call to the next request".padEnd(56)}     ours    floor    above  own CPU`,
+);
+for (const { name, ours, floor, cpu } of rows.sort((a, b) => b.ours - b.floor - (a.ours - a.floor))) {
+  console.log(name.padEnd(56) + [ours, floor, ours - floor, cpu].map(figure).join(""));
 }

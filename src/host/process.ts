@@ -115,7 +115,9 @@ export interface Started<E = SpawnError> {
 const LINGER_MS = 100;
 const POLL_MS = 500;
 /** Left to itself, the collector lets some 40 MB of spent chunks pile up under a flood of output. */
-const COLLECT_BYTES = 4 * 1024 * 1024;
+const COLLECT_BYTES = 2 * 1024 * 1024;
+/** A full collection frees what the quick ones miss, and takes longer the longer the session is. */
+const ROUNDS_PER_FULL = 32;
 
 /** `spawn` and `follow` in one, through real pipes. */
 export const start = Effect.fnUntraced(function* (
@@ -162,11 +164,11 @@ async function pump(
   reader: { read(): Promise<{ done: true } | { done: false; value: Uint8Array }> },
   take: (chunk: Uint8Array) => void,
 ): Promise<void> {
-  for (let next, spent = 0; !(next = await reader.read()).done;) {
+  for (let next, spent = 0, rounds = 0; !(next = await reader.read()).done;) {
     take(next.value);
     if ((spent += next.value.length) < COLLECT_BYTES) continue;
     spent = 0;
-    Bun.gc(true);
+    Bun.gc(++rounds % ROUNDS_PER_FULL === 0);
   }
 }
 

@@ -36,7 +36,8 @@ export const ripgrep = Effect.fnUntraced(function* (
   take: (records: string) => boolean,
 ) {
   const { default: program } = yield* Effect.promise(embedded);
-  const walk = ["--no-config", "--hidden", "--no-require-git", "--no-ignore-messages", "--path-separator=/"];
+  const walk = ["--no-config", "--hidden", "--no-require-git", "--no-ignore-messages"];
+  if (process.platform === "win32") walk.push("--path-separator=/");
   const skipped = ["--glob=!.git", ...skip.map((folder) => `--glob=!${folder.replace(/\/$/, "")}/`)];
   const child = yield* spawn({ argv: [unpacked(program), ...walk, ...skipped, ...args], cwd });
 

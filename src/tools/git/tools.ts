@@ -15,9 +15,11 @@ const failure = ({ message }: { readonly message: string }): ToolError =>
 /** A name such as `[id].tsx` or `:!x` means that file, and nothing more. */
 const pathspec = (project: Project["Service"], given = "."): string => `:(literal)${resolve(project.root, given)}`;
 
-const read = Effect.fnUntraced(function* (args: readonly string[], given?: string, more: readonly string[] = []) {
-  const project = yield* Project;
-  const { stdout, truncated } = yield* readGit(project.root, [...args, "--", pathspec(project, given), ...more]);
+/** Short enough for a command line on every system. */
+const MAX_NAMED = 100;
+
+const read = Effect.fnUntraced(function* (args: readonly string[], pathspecs: readonly string[] = []) {
+  const { stdout, truncated } = yield* readGit((yield* Project).root, [...args, "--", ...pathspecs]);
   return truncated ? `${stdout}\n[cut; give a narrower path]` : stdout.replace(/\n$/, "");
 }, Effect.mapError(failure));
 
@@ -26,10 +28,11 @@ const gitStatus = defineTool({
   description: "Show the branch and changed files.",
   parameters: Schema.Struct({ path }),
   touches: (args) => [Access.list(args.path ?? ".")],
-  run: (args) =>
-    Effect.map(read(["status", "--short", "--branch", "--untracked-files=normal"], args.path), (text) => ({
-      output: text.includes("\n") ? text : `${text}\nNo changes.`,
-    })),
+  run: Effect.fnUntraced(function* (args) {
+    const status = ["status", "--short", "--branch", "--untracked-files=normal"];
+    const text = yield* read(status, [pathspec(yield* Project, args.path)]);
+    return { output: text.includes("\n") ? text : `${text}\nNo changes.` };
+  }),
 });
 
 const gitDiff = defineTool({
@@ -43,12 +46,18 @@ const gitDiff = defineTool({
     // Outside a repository, `git diff` would compare plain files.
     const top = yield* Effect.mapError(readGit(project.root, ["rev-parse", "--show-toplevel"]), failure);
     const diff = ["diff", "--no-color", ...(args.staged ? ["--cached"] : [])];
-    const names = yield* read([...diff, "--name-only", "--no-relative", "--no-renames", "-z"], args.path);
-    const withheld = names
-      .split("\0")
-      .filter((name) => name && !permission.mayReveal(resolve(top.stdout.trimEnd(), name)));
-    const excluded = withheld.map((name) => `:(top,literal,exclude)${name}`);
-    const patch = yield* read([...diff, "--no-prefix"], args.path, excluded);
+    const within = pathspec(project, args.path);
+    const names = yield* read([...diff, "--name-only", "--no-relative", "--no-renames", "-z"], [within]);
+    const changed = names.split("\0").filter(Boolean);
+    const { shown = [], withheld = [] } = Object.groupBy(changed, (name) =>
+      permission.mayReveal(resolve(top.stdout.trimEnd(), name)) ? "shown" : "withheld",
+    );
+    // Given their names, git need not look at every file of the tree again.
+    const paths =
+      shown.length <= MAX_NAMED
+        ? shown.map((name) => `:(top,literal)${name}`)
+        : [within, ...withheld.map((name) => `:(top,literal,exclude)${name}`)];
+    const patch = paths.length > 0 ? yield* read([...diff, "--no-prefix"], paths) : "";
     const lines = [
       patch.replace(/^index \w+\.\.\w+.*\n/gm, ""),
       ...withheld.map((name) => `[${name} changed; not shown]`),
@@ -69,10 +78,8 @@ const gitLog = defineTool({
   run: Effect.fnUntraced(function* (args) {
     const log = ["log", `--max-count=${args.count ?? 10}`, "--no-color", "--no-patch", "--format=%h %as %s"];
     // Any path, even the root, would leave out merges and empty commits.
-    const whole = Project.use(({ root }) =>
-      Effect.map(Effect.mapError(readGit(root, log), failure), (one) => one.stdout.trimEnd()),
-    );
-    return { output: (yield* args.path ? read(log, args.path) : whole) || "No commits." };
+    const paths = args.path ? [pathspec(yield* Project, args.path)] : [];
+    return { output: (yield* read(log, paths)) || "No commits." };
   }),
 });
 
