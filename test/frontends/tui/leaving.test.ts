@@ -32,7 +32,7 @@ describe.concurrent("leaving", () => {
     expect(terminal.text()).toMatch(/● Hello\.\n+To go on: bettercode --resume [\w-]+$/);
   });
 
-  test("Ctrl+Z gives the terminal back, and fg takes it again", async () => {
+  test("Ctrl+Z gives the terminal back, and fg takes it again at its new size", async () => {
     await using world = await startWorld();
     const terminal = underShell(world, '"$BETTERCODE"; echo stopped; read line; fg; echo "ended $?"');
     try {
@@ -41,8 +41,9 @@ describe.concurrent("leaving", () => {
       terminal.press("ctrl+z");
       await terminal.waitFor("stopped");
       expect(modesOf(terminal)).toEqual(AS_FOUND);
+      terminal.resize(60, 20);
       terminal.press("enter");
-      await terminal.waitFor(/stopped[^]*❯ 草稿[^]*200K/);
+      await terminal.waitFor(/stopped[^]*\n─{60}\n❯ 草稿\n─{60}\n.*200K/);
       expect(modesOf(terminal)).toMatchObject({ raw: true, paste: true, keyboard: true });
       expect(count(terminal.text(), "草稿")).toBe(1);
       terminal.type("\x03\x03");

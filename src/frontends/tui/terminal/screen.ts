@@ -55,6 +55,8 @@ export class Screen {
 
   constructor(private readonly handlers: ScreenHandlers) {
     const { stdin, stdout } = process;
+    // A job that is stopped gets no signal of a resize.
+    (stdout as { _refreshSize?(): void })._refreshSize?.();
     // `createCliRenderer` would drop the keys that come before it returns.
     const renderer = new CliRenderer(stdin, stdout, stdout.columns || 80, stdout.rows || 24, {
       screenMode: "split-footer",
