@@ -15,8 +15,12 @@ export interface Subject {
 
 /** For what streams. Keys and everything else are drawn at once. */
 const FRAME_MS = 44;
-/** Dragging a window's edge sends many sizes. */
-const RESIZE_MS = 80;
+/** Dragging a window's edge sends many sizes, and tmux holds each back for up to 250 ms. */
+const RESIZE_MS = 300;
+const FIRST_FRAME_MS = 50;
+/** Longer than a screen waits for a terminal's first answer. */
+const OPENING_MS = 1500;
+const RECENT_BLOCKS = 100;
 const SETTLE_MS = 500;
 const VOIDED: Block = { kind: "notice", level: "warning", text: "The reply above broke off, and starts again." };
 
@@ -25,11 +29,17 @@ export class Painter {
   /** Where the part that scrolls stands, as last drawn. */
   window = { top: 0, page: 0 };
   private screen: Screen | undefined;
+  private opening: Promise<void> | undefined;
   private isReady = false;
   /** The rows of the reply that is streaming, while nothing else lies among them. */
   private replyRows = Infinity;
   /** Nothing is drawn during it. */
   private refitting: Promise<void> | undefined;
+  /** The last blocks on this page. */
+  private recent: Block[] = [];
+  /** Whether the last frame was one of a series, such as a stream's, and so may have crossed a resize. */
+  private isMoving = false;
+  private resizedAt = 0;
   private hasGarbage = true;
   private paintedAt = 0;
   private due = Infinity;
@@ -42,20 +52,22 @@ export class Painter {
     return { width: this.screen?.columns ?? 80, glyphs: this.subject.appearance().glyphs };
   }
 
-  /** Takes the terminal, and ends when the first frame is on it. */
+  /** Takes the terminal, and ends when the first frame is on it. A slow link is not waited for. */
   async open(): Promise<void> {
     const screen = new Screen({ key: (key) => this.subject.key(key), resize: () => this.resized() });
-    [this.screen, this.replyRows] = [screen, Infinity];
+    [this.screen, this.replyRows, this.recent] = [screen, Infinity, []];
     this.paint();
-    await screen.ready;
-    this.isReady = this.screen === screen;
-    this.paint();
-    await screen.settled();
+    this.opening = screen.ready.then(() => {
+      this.isReady = this.screen === screen;
+      this.paint();
+    });
+    await Promise.race([this.opening, Bun.sleep(FIRST_FRAME_MS)]);
   }
 
   async close(): Promise<void> {
     const { screen } = this;
     try {
+      if (!this.isReady) await Promise.race([this.opening, Bun.sleep(OPENING_MS)]);
       if (this.resizing) this.refitToSize();
       this.paint();
       while (this.refitting) await this.refitting;
@@ -89,10 +101,11 @@ export class Painter {
     clearTimeout(this.timer);
     this.due = time;
     if (time === 0) queueMicrotask(() => this.paint());
-    else this.timer = setTimeout(() => this.paint(), Math.max(0, time - performance.now()));
+    else this.timer = setTimeout(() => this.paint(true), Math.max(0, time - performance.now()));
   }
 
   private resized(): void {
+    if (!this.resizing) this.resizedAt = performance.now();
     clearTimeout(this.resizing);
     this.resizing = setTimeout(() => this.refitToSize(), RESIZE_MS);
     this.replyRows = Infinity;
@@ -101,11 +114,18 @@ export class Painter {
   private refitToSize(): void {
     clearTimeout(this.resizing);
     this.resizing = undefined;
-    this.refit((screen) => screen.refit());
+    this.refit(async (screen) => {
+      if (!this.isMoving || !(await screen.wasCrossedAt(this.resizedAt))) return screen.refit();
+      // That frame went to the wrong rows, and may have overwritten finished ones.
+      this.subject
+        .view()
+        .conversation.output.unshift({ kind: "history", blocks: this.recent.splice(0), rows: screen.rows });
+      return screen.abandonPage();
+    });
   }
 
   private refit(work: (screen: Screen) => Promise<unknown>): void {
-    const refitting = Promise.all([this.refitting, this.screen?.ready])
+    const refitting = Promise.all([this.refitting, this.opening])
       .then(() => this.screen && work(this.screen))
       .then(() => {
         if (this.refitting === refitting) this.refitting = undefined;
@@ -114,11 +134,13 @@ export class Painter {
     this.refitting = refitting;
   }
 
-  private paint(): void {
+  private paint(isMoving = false): void {
     const { screen } = this;
     clearTimeout(this.timer);
     [this.due, this.paintedAt] = [Infinity, performance.now()];
     if (!screen || this.resizing || this.refitting) return;
+    if (screen.isResized()) return this.resized();
+    this.isMoving = isMoving;
     const view = this.subject.view();
     const look = this.look();
     screen.appearance = this.subject.appearance();
@@ -137,18 +159,23 @@ export class Painter {
   private drain(output: Output[], look: Look): Line[] {
     const drawn: Line[][] = [];
     for (let next = output.shift(); next; next = output.shift()) {
-      if (next.kind === "new page") this.refit((screen) => screen.refit("page"));
-      else if (next.kind === "void reply") {
-        this.refit(async (screen) => (await screen.refit(this.replyRows)) || output.unshift(VOIDED));
-      } else {
-        const lines = drawBlock(next, look);
-        this.replyRows = next.kind === "reply" ? (next.opens ? 0 : this.replyRows) + lines.length : Infinity;
-        drawn.push(lines);
-        continue;
+      if (next.kind === "new page" || next.kind === "void reply") {
+        this.takeBack(next.kind, output);
+        break;
       }
-      break;
+      const lines = drawBlock(next, look);
+      this.replyRows = next.kind === "reply" ? (next.opens ? 0 : this.replyRows) + lines.length : Infinity;
+      this.recent.push(...(next.kind === "history" ? next.blocks.slice(-RECENT_BLOCKS) : [next]));
+      drawn.push(lines);
     }
+    this.recent.splice(0, this.recent.length - RECENT_BLOCKS);
     return drawn.flat();
+  }
+
+  private takeBack(what: "new page" | "void reply", output: Output[]): void {
+    this.recent = [];
+    if (what === "new page") this.refit((screen) => screen.refit("page"));
+    else this.refit(async (screen) => (await screen.refit(this.replyRows)) || output.unshift(VOIDED));
   }
 
   /** Once, in the first pause after work. The runtime would do it bit by bit, through many idle seconds. */

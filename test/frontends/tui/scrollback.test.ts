@@ -17,7 +17,8 @@ async function afterOwnLines(own: number, options, size = { cols: 120, rows: 30 
   const world = await startWorld({ env: { TERM_PROGRAM: "vscode" }, ...options });
   const terminal = underShell(world, `seq -f 'own %g.' 0 ${own - 1}; exec "$BETTERCODE"`, size);
   if (options.answers === false) terminal.type = () => {};
-  await terminal.waitFor("/200K");
+  await terminal.waitFor(options.shows ?? /v\d[^]*\/200K/);
+  await terminal.waitFor(() => terminal.raw.endsWith(FRAME_END));
   return Object.assign(terminal, {
     world,
     async [Symbol.asyncDispose]() {
@@ -65,6 +66,36 @@ describe.concurrent("the user's scrollback is kept", () => {
     expect(count(terminal.text(), "Allow write_file")).toBe(1);
   });
 
+  test("through a resize that frames cross on a slow link, after which no finished line is missing", async () => {
+    const text = paragraphs(0, 60);
+    await using terminal = await afterOwnLines(40, { script: [{ text, deltaChars: 10, eventIntervalMs: 15 }] });
+    terminal.type("go\r");
+    await terminal.waitFor("Line <20>");
+    const answer = terminal.type.bind(terminal);
+    terminal.type = (keys) => void setTimeout(answer, 500, keys);
+    terminal.emulator.resize(70, 12);
+    const written = terminal.raw.length;
+    await terminal.waitFor(() => count(terminal.raw.slice(written), FRAME_END) >= 2);
+    terminal.resize(70, 12);
+    await terminal.waitFor(/Line <59> ends.\n\n─{70}\n❯ Ask/);
+    expect(new Set(marks(terminal, /Line <(\d+)>/g))).toEqual(new Set(numbers(0, 60)));
+  });
+
+  test("after Ctrl+Z with a tall draft, and under a line that has no end", async () => {
+    await using world = await startWorld({ script: ["Hello."] });
+    const terminal = underShell(world, '"$BETTERCODE"; seq 40; printf "own"; fg >/dev/null');
+    try {
+      await terminal.waitFor("/200K");
+      terminal.paste("one\ntwo\nthree");
+      terminal.press("ctrl+z");
+      await terminal.waitFor(/own[^]*three/);
+      terminal.press("enter");
+      await terminal.waitFor(/\n40\nown\n\n❯ one\n {2}two\n {2}three\n\n● Hello./);
+    } finally {
+      terminal.hangUp();
+    }
+  });
+
   test("in a terminal that may not rewrap, where no finished line is erased either", async () => {
     await using terminal = await afterOwnLines(3, { script: [paragraphs(0, 3)], env: { BETTERCODE_ASCII: "1" } });
     terminal.type("go\r");
@@ -77,6 +108,12 @@ describe.concurrent("the user's scrollback is kept", () => {
   test.each([3, 40])("under %d lines, in a terminal that does not say where its cursor is", async (own) => {
     await using terminal = await afterOwnLines(own, { answers: false });
     await terminal.waitFor(/█[^]*Ask anything/);
+  });
+
+  test("when a question opens before the terminal has answered", async () => {
+    const files = { ".bettercode/config.yaml": { agent: { permission_mode: "allow" } } };
+    await using terminal = await afterOwnLines(40, { answers: false, files, shows: "Enter confirms" });
+    expect(terminal.text()).toMatch(/own 39\.\n+ {2}█[^]*Trust/);
   });
 
   test("through Ctrl+L, a rewind and /clear, which each start a new page", async () => {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { CliRenderer, OptimizedBuffer, Renderable, RGBA } from "@opentui/core";
 import { print, STDOUT } from "../../../host/stdio";
 import type { Drawing } from "../draw/input";
@@ -6,7 +7,7 @@ import type { Key } from "../state/editor";
 import type { Appearance, Palette } from "../theme";
 import { fillCells } from "./cells";
 import { keyOf } from "./keys";
-import { type AroundCursor, rewraps, rowsToTop } from "./rewrap";
+import { type AroundCursor, rewraps, rowsToTop, type Size } from "./rewrap";
 import { commit, ignoreResizes, restartAt, setUp } from "./split-footer";
 
 export interface ScreenHandlers {
@@ -15,7 +16,7 @@ export interface ScreenHandlers {
   resize(): void;
 }
 
-const FIRST_HEIGHT = 5;
+const FIRST_HEIGHT = 4;
 /** OpenTUI refuses a commit that is larger than one frame's output. */
 const COMMIT_CELLS = 16_000;
 /** A terminal that has gone away answers nothing. */
@@ -29,6 +30,12 @@ function bounded<A>(work: Promise<A>): Promise<A | undefined> {
   const { promise, resolve } = Promise.withResolvers<undefined>();
   const timer = setTimeout(resolve, ANSWER_MS);
   return Promise.race([work.catch(() => undefined), promise]).finally(() => clearTimeout(timer));
+}
+
+/** Asks the system each time, since its signal comes late, and to a stopped job not at all. */
+function terminalSize(): Size {
+  (process.stdout as { _refreshSize?(): void })._refreshSize?.();
+  return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
 }
 
 class LiveArea extends Renderable {
@@ -46,19 +53,22 @@ class LiveArea extends Renderable {
  */
 export class Screen {
   appearance: Appearance | undefined;
-  readonly ready: Promise<void>;
+  /** Ends with the first frame, which waits until the terminal has said where its cursor is. */
+  readonly ready: Promise<unknown>;
   private readonly renderer: CliRenderer;
   private readonly live: LiveArea;
   private drawing = EMPTY;
   private around: AroundCursor = { above: 0, below: 0 };
+  private wroteAt = -Infinity;
   private cursorReported: ((row: number) => void) | undefined;
 
   constructor(private readonly handlers: ScreenHandlers) {
     const { stdin, stdout } = process;
-    // A job that is stopped gets no signal of a resize.
-    (stdout as { _refreshSize?(): void })._refreshSize?.();
+    const { columns, rows } = terminalSize();
+    // Ends a row that was left unfinished, and makes room for the live area under the next.
+    print(STDOUT, `${" ".repeat(columns)}\r\x1b[K${"\n".repeat(FIRST_HEIGHT)}\x1b[${FIRST_HEIGHT}A`);
     // `createCliRenderer` would drop the keys that come before it returns.
-    const renderer = new CliRenderer(stdin, stdout, stdout.columns || 80, stdout.rows || 24, {
+    const renderer = new CliRenderer(stdin, stdout, columns, rows, {
       screenMode: "split-footer",
       externalOutputMode: "capture-stdout",
       footerHeight: FIRST_HEIGHT,
@@ -92,9 +102,10 @@ export class Screen {
       handlers.key({ name: "paste", text: new TextDecoder().decode(bytes) }),
     );
     renderer.on("resize", () => this.place());
+    renderer.on("frame", () => (this.wroteAt = performance.now()));
     ignoreResizes(renderer);
     process.on("SIGWINCH", handlers.resize);
-    this.ready = setUp(renderer, ANSWER_MS);
+    this.ready = Promise.all([once(renderer, "frame"), setUp(renderer, ANSWER_MS)]);
   }
 
   get columns(): number {
@@ -105,11 +116,28 @@ export class Screen {
     return this.renderer.terminalHeight;
   }
 
+  isResized(): boolean {
+    const { columns, rows } = terminalSize();
+    return columns !== this.columns || rows !== this.rows;
+  }
+
+  /** Whether the last frame was still on its way when the terminal was resized, of which we learnt at `time`. */
+  async wasCrossedAt(time: number): Promise<boolean> {
+    await bounded(this.settled());
+    const { columns, rows } = terminalSize();
+    // In a terminal that has only grown wider, every row is where it was.
+    if (columns >= this.columns && rows === this.rows) return false;
+    const asked = performance.now();
+    await this.cursorRow();
+    return time - this.wroteAt < performance.now() - asked;
+  }
+
   /** Replaces the live area, and adds `finished` to the scrollback, in one frame. */
   show(drawing: Required<Drawing>, finished: readonly Line[] = []): void {
     const { renderer, columns } = this;
     this.drawing = drawing;
-    renderer.footerHeight = Math.max(1, drawing.lines.length);
+    // Before its first frame, the renderer would grow over the rows above without scrolling them.
+    if (this.wroteAt > -Infinity) renderer.footerHeight = Math.max(1, drawing.lines.length);
     this.place();
     const batch = Math.max(1, Math.floor(COMMIT_CELLS / columns));
     for (let at = 0; at < finished.length; at += batch) {
@@ -128,20 +156,24 @@ export class Screen {
    */
   async refit(undo: number | "page" = 0): Promise<boolean> {
     await bounded(this.settled());
-    const columns = process.stdout.columns || this.columns;
-    const rows = process.stdout.rows || this.rows;
-    const up = this.rowEnd() ? rowsToTop(this.around, this.name, this, { columns, rows }) : this.around.above;
+    const size = terminalSize();
+    const up = this.rowEnd() ? rowsToTop(this.around, this.name, this, size) : this.around.above;
     // Erasing from the screen's first cell would make tmux keep a copy of the screen.
     print(STDOUT, `\r${up > 0 ? `\x1b[${up}A` : ""}\x1b[2K\x1b[C\x1b[J\r\x1b[A`);
-    const end = (await this.cursorRow()) ?? rows - 1;
+    const end = (await this.cursorRow()) ?? size.rows - 1;
     const isUndone = undo === "page" || undo < end;
     const row = undo === "page" ? 1 : isUndone ? end - undo : end;
-    if (undo === "page") print(STDOUT, `\x1b[${rows}H${"\n".repeat(end - 1)}`);
+    if (undo === "page") print(STDOUT, `\x1b[${size.rows}H${"\n".repeat(end - 1)}`);
     else if (row < end) print(STDOUT, `\x1b[${row}H\x1b[2K\x1b[C\x1b[J`);
-    this.drawing = EMPTY;
-    restartAt(this.renderer, row, columns, rows);
-    await bounded(this.settled());
+    await this.restart(row, size);
     return isUndone;
+  }
+
+  /** Moves all that is in view into the scrollback, for when we cannot tell which rows are the live area's. */
+  abandonPage(): Promise<void> {
+    const size = terminalSize();
+    print(STDOUT, `\x1b[${size.rows}H${"\n".repeat(size.rows)}`);
+    return this.restart(1, size);
   }
 
   /** Ends when all that was shown has been written. */
@@ -156,10 +188,16 @@ export class Screen {
   /** Leaves the terminal as it was found, with the cursor under the scrollback. */
   async close(): Promise<void> {
     process.off("SIGWINCH", this.handlers.resize);
-    await bounded(this.ready.then(() => this.settled()));
+    await bounded(this.settled());
     await bounded(Promise.try(() => this.show(EMPTY)).then(() => this.settled()));
     this.renderer.destroy();
     await bounded(this.renderer.closed);
+  }
+
+  private restart(row: number, { columns, rows }: Size): Promise<void> {
+    this.drawing = EMPTY;
+    restartAt(this.renderer, row, columns, rows);
+    return bounded(this.settled());
   }
 
   private get name(): string {
