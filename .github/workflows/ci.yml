@@ -45,4 +45,5 @@ jobs:
         run: |
           npx --yes "bun@$(jq -r .dependencies.bun package.json)" run release
           npm pack --pack-destination dist/release
+          cd dist/release && sha256sum -- *.tgz >> SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/release/*

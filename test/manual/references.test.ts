@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { ROOT } from "../../scripts/executable";
 import { BUILT_IN_COMMANDS } from "../../src/commands/registry";
@@ -38,6 +38,14 @@ test("every link leads to a file, and to a heading in it", () => {
     (!anchor || PAGES.some((page) => page.path === target && anchorsOf(page).includes(anchor)));
   expect(links.length).toBeGreaterThan(50);
   expect(links.filter((link) => !leads(link)).map(({ link }) => link)).toEqual([]);
+});
+
+test("each test that the security page names is in its file", () => {
+  const { prose } = PAGES.find(({ path }) => path === "docs/security.md")!;
+  const named = [...prose.matchAll(/\[([^\]]+)\]\(\.\.\/(test\/[^)]+)\)/g)];
+  expect(named.length).toBeGreaterThan(10);
+  const lost = named.filter(([, title, file]) => !readFileSync(join(ROOT, file), "utf8").includes(title));
+  expect(lost.map(([link]) => link)).toEqual([]);
 });
 
 test("the README links to every page", () => {
