@@ -92,7 +92,7 @@ test("/clear ends an active skill, and an isolated skill's approvals go to the u
   const terminal = world.terminal();
   await converse(terminal, [
     ["/look", "Looking."],
-    ["/clear", /^(?![^]*Looking)/],
+    ["/clear", /Looking\.[^]*v\d+\.\d+/],
     ["/jot", "Allow once"],
   ]);
   terminal.type("o");
