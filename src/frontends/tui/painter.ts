@@ -142,11 +142,13 @@ export class Painter {
     if (screen.isResized()) return this.resized();
     this.isMoving = isMoving;
     const view = this.subject.view();
+    const { output, activity } = view.conversation;
+    // Nothing can be printed yet, and the live area must not run ahead of it.
+    if (!this.isReady && output.length > 0) return;
     const look = this.look();
     screen.appearance = this.subject.appearance();
 
-    const { output, activity } = view.conversation;
-    const finished = this.isReady ? this.drain(output, look) : [];
+    const finished = this.drain(output, look);
     const area = drawLiveArea(view, look, Math.max(1, screen.rows - 2));
     this.window = area;
     screen.show(area, finished);

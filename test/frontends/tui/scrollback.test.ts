@@ -11,6 +11,14 @@ const paragraphs = (from: number, to: number) =>
 const marks = (terminal, pattern = /<(\d+)>/g) => [...terminal.text().matchAll(pattern)].map(([, at]) => Number(at));
 const input = (width: number, draft: string) => new RegExp(`\n\n─{${width}}\n❯ ${draft}.*\n─{${width}}\n  \\S`);
 
+/** Waits for each key's echo, after which no earlier frame is still on its way. */
+async function typeSlowly(terminal, text: string) {
+  for (let length = 1; length <= text.length; length++) {
+    terminal.type(text[length - 1]);
+    await terminal.waitFor((all) => all.includes(`❯ ${text.slice(0, length)}`) && terminal.raw.endsWith(FRAME_END));
+  }
+}
+
 /** The interface under `own` lines that the user's shell printed, which must all be there at the end. */
 async function afterOwnLines(own: number, options, size = { cols: 120, rows: 30 }) {
   // xterm.js rewraps rows, and names itself as it does in VS Code.
@@ -18,7 +26,6 @@ async function afterOwnLines(own: number, options, size = { cols: 120, rows: 30 
   const terminal = underShell(world, `seq -f 'own %g.' 0 ${own - 1}; exec "$BETTERCODE"`, size);
   if (options.answers === false) terminal.type = () => {};
   await terminal.waitFor(options.shows ?? /v\d[^]*\/200K/);
-  await terminal.waitFor(() => terminal.raw.endsWith(FRAME_END));
   return Object.assign(terminal, {
     world,
     async [Symbol.asyncDispose]() {
@@ -41,8 +48,7 @@ describe.concurrent("the user's scrollback is kept", () => {
     await using terminal = await afterOwnLines(own, { script: [reply.step], env });
     terminal.type("go\r");
     await terminal.waitFor(/<59>[^]*Type to steer/);
-    terminal.paste("草稿");
-    await terminal.waitFor(() => terminal.cursor().x === 6 && terminal.raw.endsWith(FRAME_END));
+    await typeSlowly(terminal, "草稿");
     terminal.resize(cols, rows);
     await terminal.waitFor(input(cols, "草稿"));
     terminal.resize(120, 40);
@@ -56,9 +62,10 @@ describe.concurrent("the user's scrollback is kept", () => {
   test("through a resize at the first prompt, and one while an approval waits", async () => {
     const script = [call("write_file", { path: "a", content: "hi\n" })];
     await using terminal = await afterOwnLines(45, { script }, { cols: 120, rows: 50 });
+    await typeSlowly(terminal, "go");
     terminal.resize(70, 50);
-    await terminal.waitFor(input(70, "Ask"));
-    terminal.type("go\r");
+    await terminal.waitFor(input(70, "go"));
+    terminal.press("enter");
     await terminal.waitFor("Enter confirms");
     terminal.resize(60, 55);
     await terminal.waitFor(/Enter confirms.*\n─{60}\n {2}test/);

@@ -17,8 +17,8 @@ const STYLES = new Map(
   Object.entries(TOKENS).flatMap(([names, style]) => names.split(" ").map((name) => [name, style] as const)),
 );
 
-/** Grammars are regular expressions, some of them quadratic in a line's length. Larger code is drawn without colour. */
-const MAX_CHARACTERS = 50_000;
+/** Grammars are regular expressions, some of them quadratic in the text's length. Larger code is drawn without colour. */
+const MAX_CHARACTERS = 20_000;
 const MAX_LINE = 1000;
 
 /** Code in colour. `language` is a name or a file extension. */
