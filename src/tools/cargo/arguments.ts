@@ -34,6 +34,10 @@ const WITH_VALUE = new Set(
 const TARGET = /^\w+(-[\w.]+)*-\w+$/;
 const LINT = /^(-[ADFW]|--(allow|deny|forbid|warn)=?)?[\w:][\w:-]*$|^(-[ADFW]|--(allow|deny|forbid|warn))$/;
 
+export function commandLine({ cmd, args }: { readonly cmd: Subcommand; readonly args: readonly string[] }): string {
+  return ["cargo", cmd, ...args].join(" ");
+}
+
 /** Fails unless the arguments only choose what of the project is built, and what its own programs are given. */
 export function checkArguments(cmd: Subcommand, args: readonly string[]): Result.Result<void, ToolError> {
   const split = args.includes("--") ? args.indexOf("--") : args.length;

@@ -9,7 +9,7 @@ import { Launcher } from "../../services/launcher/launcher";
 import { ending } from "../../services/launcher/shell-command";
 import { Project } from "../../services/project/project";
 import { showProgress } from "../shell/progress";
-import type { Subcommand } from "./arguments";
+import { commandLine, type Subcommand } from "./arguments";
 import { diagnosticOf, parseRecord, withoutPassed, withoutProgress } from "./messages";
 
 export interface CargoRun {
@@ -21,8 +21,6 @@ export interface CargoRun {
 
 const COMPILES = new Set<Subcommand>(["check", "build", "test", "clippy", "doc", "bench", "run"]);
 const MAX_RECORD_BYTES = 16 * 1024 * 1024;
-
-export const commandLine = ({ cmd, args }: Pick<CargoRun, "cmd" | "args">): string => ["cargo", cmd, ...args].join(" ");
 
 export const runCargo = Effect.fnUntraced(function* (run: CargoRun, call: CallHandle) {
   const { cwd, cmd, args, filter } = run;

@@ -1,11 +1,12 @@
 import { Effect, Schema } from "effect";
 import { Access } from "../../domain/access";
 import { FILTERS, parseFilter } from "../../domain/diagnostics";
+import { lazy } from "../../domain/lazy";
 import { defineTool } from "../../domain/tool";
 import type { Settings } from "../../services/config/settings";
-import { checkArguments, SUBCOMMANDS } from "./arguments";
-import { commandLine, runCargo } from "./run-cargo";
+import { checkArguments, commandLine, SUBCOMMANDS } from "./arguments";
 
+const runCargo = lazy(async () => (await import("./run-cargo")).runCargo);
 const filterOf = (text?: string) => Effect.fromResult(parseFilter(text));
 
 /** Both run build scripts and macros, so both are commands to the permission rules. `cwd` holds the manifest. */

@@ -1,15 +1,20 @@
-import { Result } from "effect";
+import { Effect, Result } from "effect";
 import { ToolError } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
-import type { Download } from "./download";
+import { download, type Download, webUrl } from "./download";
 import { type Element, inspectHtml } from "./markdown";
 
 const MAX_HITS = 10;
 /** The page that asks for a captcha comes with 202. */
 const BLOCKING = new Set([202, 403, 418, 429]);
 
+export const searchWeb = Effect.fnUntraced(function* (engine: string, query: string, proxy: string | undefined) {
+  const page = yield* download(yield* webUrl(engine), { proxy, form: new URLSearchParams({ q: query, b: "" }) });
+  return { output: yield* Effect.fromResult(readResults(page)) };
+});
+
 /** The hits on a page of results. "No results" is said only when the page itself says so. */
-export function readResults({ status, text, url }: Download): Result.Result<string, ToolError> {
+function readResults({ status, text, url }: Download): Result.Result<string, ToolError> {
   const page = inspectHtml(text, (root) => ({
     hits: Array.from(root.querySelectorAll(".web-result:not(.result--ad)")).flatMap((hit) => hitOf(hit, url)),
     isEmpty: !!root.querySelector(".no-results"),

@@ -10,10 +10,10 @@ export interface Element {
 
 const NOT_CONTENT = "script, style, noscript, template, svg, iframe, nav, [hidden], [aria-hidden=true]";
 
-/** About a tenth of a second's work, during which nothing else runs. */
-const PIECE = /[^]{1,65536}[^]*?(?=<h[1-6][\s>]|$)/gi;
+/** Nothing else runs while a piece is converted. It ends before a heading or, far from any, before some tag. */
+const PIECE = /[^]{1,65536}(?:[^]{0,400000}?(?=<h[1-6][\s>]|$)|[^]*?(?=<|$))/gi;
 
-/** The page in pieces that start at a heading. Links are made absolute, so that the model can follow them. */
+/** The page, in pieces. Links are made absolute, so that the model can follow them. */
 export function* toMarkdown(html: string, url: URL): Generator<string> {
   const remove = { element: (element: HTMLRewriterTypes.Element): void => void element.remove() };
   const converter = new Turndown({ headingStyle: "atx", codeBlockStyle: "fenced", bulletListMarker: "-" });

@@ -68,3 +68,12 @@ test("in Plan Mode the read tools run, start nothing that the repository names, 
   expect(world.results[1]).toEndWith("-a\n+b\n[.env changed; not shown]\n[private/b changed; not shown]");
   expect(world.results[3]).toStartWith("TOOL_UNAVAILABLE");
 });
+
+test("a denied folder that took a file's place stays out of that file's diff", async () => {
+  await using world = await worldOf([use("git_diff", { staged: true })], { files: { private: "old\n" }, git: true });
+  world.git("rm", "--quiet", "private");
+  world.write({ "private/pin.txt": "4711\n" });
+  world.git("add", "--all");
+  await world.run(["--deny", "read_file(private/*.txt)", "Go"]);
+  expect(world.results[0]).toMatch(/\n-old\n\[private\/pin.txt changed; not shown]$/);
+});
