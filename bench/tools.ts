@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { smallText } from "../src/host/quiet-reads";
 import { call, startWorld, type World } from "../test/support";
+import { TOOLCHAINS } from "../test/tools/steps";
 import { median, sum } from "./race/harness/statistics";
 
 const [given, only = ""] = process.argv.slice(2);
@@ -35,7 +36,8 @@ let next: (results: string[]) => any;
 await using world: World = await startWorld({
   files: Object.fromEntries(SOURCES.map((path) => [path, code(100, "old")])),
   git: true,
-  args: ["--permission-mode", "allow"],
+  args: ["--permission-mode", "allow", "--trust"],
+  env: TOOLCHAINS,
   contextWindow: 10_000_000,
   script: ({ results }: any) => next(results),
 });
@@ -134,6 +136,13 @@ const CASES: Case[] = [
   git("the tree", ["diff"], "No changes|diff"),
   git("the tree", ["log", "-10"], "\\d-\\d"),
   git("2,000 files, 14 MB", ["diff"], "new99", false),
+  {
+    name: "get_diagnostics: one file of the tree, by clangd",
+    step: () => call("get_diagnostics", { path: "scripts/unifdef.c" }),
+    floor: () => bare(TREE, "clangd", "--check=scripts/unifdef.c", "--check-locations=false"),
+    shows: "\\d errors?, ",
+    inTree: true,
+  },
   shell("echo up", "up"),
   shell("cat big.log", "request 1399999"),
   shell("cat one-line.txt", "state"),

@@ -4,6 +4,8 @@ import type { Replacement, Search } from "./replace";
 type Level = readonly [quoted: string, actual: string];
 
 const USUAL_TAB_WIDTH = 4;
+/** In a text that repeats itself beyond this, indentation must be quoted exactly. */
+const MAX_COMPARED_LINES = 200_000;
 const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 const bodyOf = (line: string): string => line.slice(indentOf(line).length);
 
@@ -12,20 +14,18 @@ export function matchesByLine(text: string, { from, to, limit, overlaps }: Searc
   const takesLineEnd = from.endsWith("\n");
   const quoted = (takesLineEnd ? from.slice(0, -1) : from).split("\n");
   const wanted = quoted.map(bodyOf);
-  // One line that is nowhere spares taking the whole text apart.
-  if (!wanted.some(Boolean) || !wanted.slice(0, 20).every((body) => text.includes(body))) return [];
-  const lines = text.split("\n");
-  const bodies = lines.map(bodyOf);
+  if (!wanted.some(Boolean)) return [];
+  // Both get a line end on each side, so that only whole lines match.
+  const bodies = `\n${text}\n`.replace(/\n[ \t]+/g, "\n");
+  const needle = `\n${wanted.join("\n")}\n`;
 
   const found: Replacement[] = [];
-  for (
-    let at = 0, start = 0;
-    at + wanted.length <= lines.length && found.length < limit;
-    start += (lines[at++]?.length ?? 0) + 1
-  ) {
+  let [passed, start, compared] = [0, 0, 0];
+  for (let at = bodies.indexOf(needle); at >= 0 && found.length < limit; at = bodies.indexOf(needle, at + 1)) {
+    for (; passed < at; passed = bodies.indexOf("\n", passed + 1)) start = text.indexOf("\n", start) + 1;
     if (!overlaps && start < (found.at(-1)?.end ?? 0)) continue;
-    if (!wanted.every((body, index) => body === bodies[at + index])) continue;
-    const actual = lines.slice(at, at + wanted.length);
+    if ((compared += wanted.length) > MAX_COMPARED_LINES) return [];
+    const actual = text.slice(start).split("\n", wanted.length);
     const indented = reindent(quoted, actual, to);
     const end = start + actual.join("\n").length + +takesLineEnd;
     if (indented !== undefined && end <= text.length) found.push({ start, end, text: indented });

@@ -80,6 +80,10 @@ test("too many matches are refused without listing them all", () => {
   expect(edit("a".repeat(2e7), "a", "b", true)).toMatchObject({ message: expect.stringContaining("over 100000") });
 });
 
+test("a text that repeats itself does not make the search take for ever", () => {
+  expect(edit("\ta\n".repeat(2e5), "  a\n    a\n".repeat(500), "x")).toMatchObject({ code: "MATCH_NOT_FOUND" });
+});
+
 describe("properties", () => {
   const options = { numRuns: 1500 };
   const from = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), maxLength: 14 });
@@ -166,10 +170,11 @@ describe("properties", () => {
         }
         if (all) return;
         // Some run of whole lines has gone, it differs from the quotation in blanks alone, and the rest is as it was.
+        const length = old.replace(/\n$/, "").split("\n").length;
         const spans = file.map((_, at) => {
-          const [head, tail] = [file.slice(0, at), file.slice(at + quoted.length)].map((part) => part.flat().join(""));
-          const gone = file.slice(at, at + quoted.length).flat();
-          const end = old.endsWith("\n") && !trim ? "" : (gone.pop() ?? "");
+          const [head, tail] = [file.slice(0, at), file.slice(at + length)].map((part) => part.flat().join(""));
+          const gone = file.slice(at, at + length).flat();
+          const end = old.endsWith("\n") ? "" : (gone.pop() ?? "");
           return { head: head!, gone: gone.join(""), tail: end + tail };
         });
         const fits = ({ head, gone, tail }: (typeof spans)[number]) =>
