@@ -116,7 +116,7 @@ const open = Effect.fnUntraced(function* (
   const append = <D extends Draft>(draft: D): Effect.Effect<EntryOf<D["type"]>> => {
     const recorded = Effect.sync(() => record(draft) as EntryOf<D["type"]>);
     if (!child || draft.type !== "usage") return recorded;
-    return Effect.tap(recorded, child.parent.append({ ...draft, task: child.agent.id }));
+    return Effect.uninterruptible(Effect.tap(recorded, child.parent.append({ ...draft, task: child.agent.id })));
   };
 
   const closeCalls = Effect.suspend(() =>
