@@ -32,7 +32,8 @@ export function detectProject({ root, cwd, home }: Project["Service"], lang?: Se
   let parts = markedParts({ root, cwd });
   if (parts.length === 0) parts = byPriority(below().flatMap((folder) => partsIn(folder, [folder, root])));
   if (parts.length === 0) parts = above().flatMap((folder) => partsIn(folder, [folder]));
-  if (parts.length === 0 && root !== home) parts = bySourceFiles(root);
+  if (parts.length === 0 && root !== home) parts = bySourceFiles(root, [root, join(root, "src")]);
+  if (parts.length === 0) parts = bySourceFiles(root, below());
 
   const chosen = lang && languageNamed(lang);
   if (chosen)
@@ -77,9 +78,9 @@ function partsIn(folder: string, nearby: readonly string[]): Part[] {
 }
 
 /** With no marker at all, the commonest source files decide. */
-function bySourceFiles(root: string): Part[] {
-  const names = [...namesIn(root), ...namesIn(join(root, "src"))];
-  const make = names.includes("Makefile") ? { manager: "make", check: "make" } : {};
+function bySourceFiles(root: string, folders: readonly string[]): Part[] {
+  const names = folders.flatMap(namesIn);
+  const make = existsSync(join(root, "Makefile")) ? { manager: "make", check: "make" } : {};
   return [...Map.groupBy(names, languageOf)]
     .sort((a, b) => b[1].length - a[1].length)
     .flatMap(([language]) => (language ? [{ language, folder: root, ...(language === "cpp" && make) }] : []));

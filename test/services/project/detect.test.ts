@@ -52,6 +52,7 @@ test.each<[string, any, string, { cwd?: string; root?: string; lang?: any }?]>([
     `${RUST.replace(";", " in core/;")}\nPython (pip) in app/`,
   ],
   ["no marker", { "a.py": "", "src/b.py": "", "c.c": "", Makefile: "" }, "Python\nC/C++; check: make"],
+  ["sources only in subfolders", { "fs/a.c": "", "mm/b.c": "", Makefile: "" }, "C/C++; check: make"],
   ["nothing", { "a.txt": "" }, ""],
   ["project.lang", { "Cargo.toml": CARGO, "setup.py": "" }, `Python (pip)\n${RUST}`, { lang: "py" }],
 ])("%s", async (_, files, expected, { cwd = ".", lang } = {}) => {

@@ -173,7 +173,7 @@ describe("properties", () => {
         const length = old.replace(/\n$/, "").split("\n").length;
         const spans = file.map((_, at) => {
           const [head, tail] = [file.slice(0, at), file.slice(at + length)].map((part) => part.flat().join(""));
-          const gone = file.slice(at, at + length).flat();
+          const gone = [...file, ["", "", ""]].slice(at, at + length).flat();
           const end = old.endsWith("\n") ? "" : (gone.pop() ?? "");
           return { head: head!, gone: gone.join(""), tail: end + tail };
         });
