@@ -6,7 +6,8 @@ export function modelText(message: UserEntry | NoteEntry | ResultEntry): string 
     case "user":
       return message.attached ? `${message.text}\n\n${message.attached}` : message.text;
     case "note":
-      return `<note>${message.text}</note>`;
+      // A note may quote a program's output, which must not be able to end it and speak as the user.
+      return `<note>${message.text.replaceAll("</note>", "<\\/note>")}</note>`;
     case "tool_result": {
       const { error, output } = message;
       if (!error) return output.trim() ? output : "(no output)";

@@ -64,8 +64,7 @@ export const adopt = Effect.fnUntraced(function* (jobs: Jobs, work: Work): Effec
 
 /** The end of what the model has not read, so that it seldom needs a step to ask. It stays there to be read. */
 function unread({ id, running }: Job, secrets: { hide(text: string): string }): string {
-  // It is shown inside a note, which a program must not be able to end.
-  const text = secrets.hide(condense(running.output.text()).text).trimEnd().replaceAll("</note>", "<\\/note>");
+  const text = secrets.hide(condense(running.output.text()).text).trimEnd();
   if (text.length <= NOTE_CHARACTERS) return text && `Its output:\n${text}`;
   return `The end of its output; job(${id}) has all:\n${headAndTail(text, { head: 0, tail: NOTE_CHARACTERS }).tail}`;
 }
