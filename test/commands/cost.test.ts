@@ -41,7 +41,7 @@ test("/cost and /context explain a session, and the project's sum counts a fork'
     ["1. Read both", 4],
     ["2. 再来一次", 1],
   ]);
-  expect(dearest[0]).toMatchObject({ call: "read_file big.txt", requests: 3 });
+  expect(dearest).toMatchObject([{ call: "read_file big.txt", requests: 3 }]);
   expect(dearest[0].cost).toBeCloseTo((dearest[0].tokens * (10 + 1 + 1)) / 1e6, 9);
   expect(misses).toEqual([
     { request: 3, tokens: 9000, reason: "the provider lost an unchanged prefix" },

@@ -9,6 +9,7 @@ import { cacheLifetime, ratesOf } from "../provider/pricing";
 
 /** Caches work in blocks, and store nothing this small. */
 const LEAST_MISS = 1024;
+const LEAST_DEAR = 100;
 const CAUSES = { answer: "answers", summary: "summaries", memory: "memory", probe: "checks" };
 
 export interface Line {
@@ -73,7 +74,7 @@ export function dearestResults(entries: readonly Entry[], modelOf: ModelOf, most
     }
   };
   for (const entry of entries) {
-    if (entry.type === "tool_result") carried.set(entry, sent.length);
+    if (entry.type === "tool_result" && messageTokens(entry) >= LEAST_DEAR) carried.set(entry, sent.length);
     else if (entry.type === "rewind") drop((seq) => seq >= entry.to);
     else if (entry.type === "compaction") {
       const replaced = new Set(entry.replaced.map(({ seq }) => seq));

@@ -59,6 +59,23 @@ describe.concurrent("--local with a running server", () => {
     expect(world.requests.map(({ body }) => body.model)).toEqual(["test-model", "small"]);
   });
 
+  test("says why it waits while a server loads its model", async () => {
+    await using world = await startWorld({ config: false, pages: LLAMA_CPP });
+    let loading = true;
+    using server = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      fetch: ({ url }) =>
+        loading
+          ? Response.json({ error: { message: "Loading model" } }, { status: 503 })
+          : fetch(world.server.url + new URL(url).pathname),
+    });
+    const run = world.spawn(["--local", "/model"], { env: { BETTERCODE_LOCAL_PORTS: String(server.port) } });
+    await run.waitFor("Waiting for a local server");
+    loading = false;
+    expect(await run.exited).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("small") });
+  });
+
   test("waits for a local model longer than for any other", async () => {
     const script = [{ text: "Slow.", eventIntervalMs: 250 }];
     await using world = await startWorld({ config: { provider_stall_ms: 200 }, pages: LLAMA_CPP, script });

@@ -50,8 +50,14 @@ export const localEndpoint = Effect.fnUntraced(function* (
   };
 });
 
+/** Only a server that is still loading its model takes longer to answer. */
+const explainWait = notify("info", "Waiting for a local server to load its model").pipe(
+  Effect.delay("2500 millis"),
+  Effect.andThen(Effect.never),
+);
+
 const chooseModel = Effect.fnUntraced(function* (wanted: string | undefined) {
-  const running = yield* findLocalModels;
+  const running = yield* Effect.raceFirst(findLocalModels, explainWait);
   const model = running.find(({ id }) => wanted === undefined || id === wanted || id === `${wanted}:latest`);
   if (model) return { model, apiKey: "no-key-needed" };
 
