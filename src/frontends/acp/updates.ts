@@ -18,7 +18,7 @@ const PLAN_STATES = { open: "pending", active: "in_progress", done: "completed" 
 
 const textBlock = (text: string) => ({ type: "text", text: inert(text) }) as const;
 
-export function agentSays(text: string): SessionUpdate {
+function agentSays(text: string): SessionUpdate {
   return { sessionUpdate: "agent_message_chunk", content: textBlock(text) };
 }
 

@@ -24,7 +24,7 @@ const DARK = {
 export type Color = keyof typeof DARK;
 export type Palette = Readonly<Record<Color, string>>;
 
-export const PALETTES: Readonly<Record<ThemeName, Palette>> = {
+const PALETTES: Readonly<Record<ThemeName, Palette>> = {
   dark: DARK,
   light: {
     ink: "#22272e",
