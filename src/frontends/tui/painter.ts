@@ -14,7 +14,7 @@ export interface Subject {
 }
 
 /** For what streams. Keys and everything else are drawn at once. */
-const FRAME_MS = 44;
+const FRAME_MS = 46;
 /** Dragging a window's edge sends many sizes, and tmux holds each back for up to 250 ms. */
 const RESIZE_MS = 300;
 const FIRST_FRAME_MS = 50;

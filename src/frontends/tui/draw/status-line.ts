@@ -1,7 +1,7 @@
 import { cacheShare, formatCost } from "../../../domain/bill";
 import type { Status } from "../../../domain/status";
 import { formatTokens } from "../../../domain/tokens";
-import { ACCENT, clipped, DIM, FAINT, type Line, type Look, type Span, span, widthOf } from "./line";
+import { ACCENT, clipped, DIM, type Line, type Look, type Span, span, widthOf } from "./line";
 
 export interface StatusFacts extends Status {
   readonly branch: string | undefined;
@@ -34,7 +34,7 @@ export function drawStatusLine(status: StatusFacts, elapsedMs: number | undefine
     [7, dim(`${tools.length} tools`)],
     [4, dim(branch)],
   ];
-  const separator = span(` ${look.glyphs.dot} `, FAINT);
+  const separator = span(` ${look.glyphs.dot} `, DIM);
   for (let limit = items.length; ; limit--) {
     const line = items.flatMap(([rank, item]) => (item && rank < limit ? [separator, item] : [])).slice(1);
     if (limit === 1 || widthOf(line) <= look.width) return clipped(line, look);

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { CliRenderer, OptimizedBuffer, Renderable, RGBA } from "@opentui/core";
+import { type CliRenderer, OptimizedBuffer, Renderable, RGBA } from "@opentui/core";
 import { print, STDOUT } from "../../../host/stdio";
 import type { Drawing } from "../draw/input";
 import { type Line, PLAIN, spaces, widthOf } from "../draw/line";
@@ -8,7 +8,7 @@ import type { Appearance, Palette } from "../theme";
 import { fillCells } from "./cells";
 import { keyOf } from "./keys";
 import { type AroundCursor, rewraps, rowsToTop, type Size } from "./rewrap";
-import { commit, ignoreResizes, restartAt, setUp } from "./split-footer";
+import { commit, newRenderer, restartAt, setUp } from "./split-footer";
 
 export interface ScreenHandlers {
   key(key: Key): void;
@@ -68,7 +68,7 @@ export class Screen {
     // Ends a row that was left unfinished, and makes room for the live area under the next.
     print(STDOUT, `${" ".repeat(columns)}\r\x1b[K${"\n".repeat(FIRST_HEIGHT)}\x1b[${FIRST_HEIGHT}A`);
     // `createCliRenderer` would drop the keys that come before it returns.
-    const renderer = new CliRenderer(stdin, stdout, columns, rows, {
+    const renderer = newRenderer(stdin, stdout, columns, rows, {
       screenMode: "split-footer",
       externalOutputMode: "capture-stdout",
       footerHeight: FIRST_HEIGHT,
@@ -103,7 +103,6 @@ export class Screen {
     );
     renderer.on("resize", () => this.place());
     renderer.on("frame", () => (this.wroteAt = performance.now()));
-    ignoreResizes(renderer);
     process.on("SIGWINCH", handlers.resize);
     this.ready = Promise.all([once(renderer, "frame"), setUp(renderer, ANSWER_MS)]);
   }

@@ -1,4 +1,4 @@
-import type { CliRenderer, OptimizedBuffer } from "@opentui/core";
+import { CliRenderer, type OptimizedBuffer } from "@opentui/core";
 
 /**
  * The private members of the renderer that we depend on. Left to itself it erases finished rows at a resize, or the
@@ -17,8 +17,13 @@ interface Internals {
 
 const internalsOf = (renderer: CliRenderer): Internals => renderer as unknown as Internals;
 
-export function ignoreResizes(renderer: CliRenderer): void {
+/** A renderer that leaves resizes to us, and writes on our thread: it would wait for another by busy polling. */
+export function newRenderer(...parameters: ConstructorParameters<typeof CliRenderer>): CliRenderer {
+  process.env.OTUI_STDOUT_THREAD = "false";
+  const renderer = new CliRenderer(...parameters);
+  delete process.env.OTUI_STDOUT_THREAD;
   process.off("SIGWINCH", internalsOf(renderer).sigwinchHandler);
+  return renderer;
 }
 
 /**
