@@ -110,7 +110,9 @@ export class Conversation {
         this.reasoning += event.text;
         return;
       case "text_delta":
-        [this.activity, this.retrying, this.reasoning] = ["writing", undefined, ""];
+        this.activity = "writing";
+        this.retrying = undefined;
+        this.reasoning = "";
         return this.addPieces(this.reply.push(event.text));
       case "retry":
         this.retrying = `Retrying in ${Math.ceil(event.waitMs / 1000)} s: ${event.reason}`;

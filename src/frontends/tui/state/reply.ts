@@ -29,13 +29,14 @@ export class Reply {
   /** The pieces that this text finishes. */
   push(text: string): Piece[] {
     this.begun = true;
-    const [first = "", ...rest] = text.split("\n");
-    this.line += first;
-    const pieces = rest.flatMap((next) => {
-      const finished = this.take(this.line);
-      this.line = next;
-      return finished;
-    });
+    const pieces: Piece[] = [];
+    let start = 0;
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
+      pieces.push(...this.take(this.line + text.slice(start, end)));
+      this.line = "";
+      start = end + 1;
+    }
+    this.line += text.slice(start);
     // The first character of a paragraph ends the block before it. A digit may yet be an item of that block.
     const startsParagraph = this.afterBlank && this.block !== "" && !this.fence && /^[^\s\d]/.test(this.line);
     return startsParagraph ? [...pieces, ...this.cut()] : pieces;
