@@ -16,9 +16,18 @@ export function literalStart(pattern: string): string {
   return unescapeGlob(/^(?:\\.|[^\\*?[])*/s.exec(pattern)?.[0] ?? "");
 }
 
-/** `*` stops at a slash, and `**` does not. Braces and `!` are ordinary characters. */
+/** Bun would read a leading `!` as negation, and `!(a)` or `*(a)` as a group. Commands and names hold them as text. */
+export function plainGlob(pattern: string): Bun.Glob {
+  return new Bun.Glob(escapeBare(pattern, /\\.|[()]|^!/gs));
+}
+
+function escapeBare(pattern: string, escapesAndCharacters: RegExp): string {
+  return pattern.replace(escapesAndCharacters, (part) => (part.length > 1 ? part : `\\${part}`));
+}
+
+/** `*` stops at a slash, and `**` does not. Braces are ordinary characters. */
 export function pathMatcher(pattern: string): (path: string) => boolean {
-  const glob = new Bun.Glob(pattern.replace(/\\.|[{}]|^!/gs, (part) => (part.length > 1 ? part : `\\${part}`)));
+  const glob = plainGlob(escapeBare(pattern, /\\.|[{}]/gs));
   return (path) => glob.match(path);
 }
 

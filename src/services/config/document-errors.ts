@@ -36,6 +36,8 @@ export function parseStrictly(
     const documents = parseAllDocuments(text, {
       lineCounter,
       prettyErrors: false,
+      // Its warnings would go straight to the terminal.
+      logLevel: "error",
       merge: true,
       uniqueKeys: false,
     });

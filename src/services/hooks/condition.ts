@@ -1,5 +1,6 @@
 import { Result } from "effect";
 import { fieldReader, fieldText, type HookEvent } from "./hook-event";
+import { plainGlob } from "../../domain/rule-glob";
 
 export interface Test {
   readonly field: string;
@@ -36,6 +37,6 @@ function matcher({ field, match, value }: Test): (text: string) => boolean {
   // Only in a path does `*` stop at a slash.
   const isPath = field === "projectRoot" || field.endsWith(".path");
   const flatten = (text: string): string => (isPath ? text : text.replaceAll("/", "\0"));
-  const glob = new Bun.Glob(flatten(pattern).replace(/^!/, "\\!"));
+  const glob = plainGlob(flatten(pattern));
   return (text) => glob.match(flatten(text));
 }

@@ -7,6 +7,7 @@ import { approvalsOf } from "./judge-command";
 import { covering, isAllowed, isRevealed } from "./path-policy";
 import type { Rule } from "./rule";
 import { deniedBy, type Finding, type Policy } from "./verdict";
+import { plainGlob } from "../../domain/rule-glob";
 
 const PACKAGES = "node_modules";
 
@@ -53,6 +54,6 @@ function secretsIn({ path, among }: PathAccess, by: CommandAccess, tool: string,
 }
 
 function namedAmong(among: readonly string[] | undefined): (path: string) => boolean {
-  const globs = among?.map((glob) => new Bun.Glob(glob.toLowerCase()));
+  const globs = among?.map((glob) => plainGlob(glob.toLowerCase()));
   return (path) => globs?.some((glob) => glob.match(basename(path).toLowerCase())) ?? true;
 }

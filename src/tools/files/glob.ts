@@ -1,3 +1,5 @@
+import { plainGlob } from "../../domain/rule-glob";
+
 /**
  * Parts a glob into the folder that it names outright and the rest. As in `.gitignore`, a glob with no slash matches
  * at any depth.
@@ -11,7 +13,7 @@ export function splitGlob(glob: string): { readonly folder: string; readonly res
 
 /** Tests relative paths. Brackets also match themselves, as in the route `app/[id]/page.tsx`. */
 export function globMatcher(glob: string): (path: string) => boolean {
-  const globs = [...new Set([glob, glob.replace(/(?<!\\)[[\]]/g, "\\$&")])].map((one) => new Bun.Glob(one));
+  const globs = [...new Set([glob, glob.replace(/(?<!\\)[[\]]/g, "\\$&")])].map(plainGlob);
   return (path) => globs.some((one) => one.match(path));
 }
 

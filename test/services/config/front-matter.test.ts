@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { Effect, Schema } from "effect";
 import * as fc from "fast-check";
-import { stringify } from "yaml";
+import { parse as parseYaml, stringify } from "yaml";
 import { decodeDocument } from "../../../src/services/config/document";
 import { parseMarkdown } from "../../../src/services/config/front-matter";
 import { check } from "../../support/fuzz";
@@ -46,6 +46,8 @@ test("front matter gives what a YAML writer wrote, also beside prose that is not
   const prose = fc.option(line.map((rest) => `Use when: ${rest}`.trim()));
   await check(
     fc.property(fc.dictionary(keys, value, { minKeys: 1 }), prose, lines, async (data, description, body) => {
+      // The writer itself loses the spaces of a text that has only blank lines.
+      fc.pre(Bun.deepEquals(parseYaml(stringify(data)), { ...data }));
       const yaml = `${description ? `description: ${description}\n\n` : ""}${stringify(data)}`;
       const parsed = await parse(`---\n${yaml}---\n${body}`);
       expect(parsed.frontMatter?.data ?? parsed).toEqual({ ...data, ...(description && { description }) });

@@ -48,6 +48,8 @@ test.each([
   ["path", "glob", "src/*", "src/a/b.ts", false],
   ["path", "glob", "**/*.{ts,tsx}", ".config/说明.tsx", true],
   ["path", "glob", "!a", "b", false],
+  ["command", "glob", "*(rm)*", "echo $(rm) x", true],
+  ["command", "glob", "*(rm)*", "ls", false],
   ["limit", "exact", 10, 10, true],
   ["list", "regex", '^\\["a"', ["a", "b"], true],
   ["command", "regex", "\\p{Script=Han}", "echo 中", true],

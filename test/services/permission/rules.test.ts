@@ -132,6 +132,14 @@ test("a denial typed with extra or no-break spaces still holds", () => {
   expect(read("my notes/a", { deny: ["read_file(my\u00a0notes/**)"] })).toBe("refused");
 });
 
+test("parentheses in a rule are text, whatever stands before them", () => {
+  const allow = project.offers("node -e 'x = !(a)'");
+  expect(project.command("node -e 'x = !(a)'", { allow })).toBe("runs");
+  expect(project.command("node -e 'x = evil()'", { allow })).toBe("asks");
+  expect(textMatcher("if !(a)")("if b")).toBe(false);
+  expect(read("notes/copy (1).txt", { deny: ["read_file(notes/*(1).txt)"] })).toBe("refused");
+});
+
 const characters = (...units: string[]) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 10 });
 const awkward = characters(..."ab /*?[]{}!,\\'\"()\n$~-.好".split(""));
 

@@ -13,6 +13,7 @@ const files = {
   "src/a.gen.ts": "needle\n",
   "src/a.ts": "x\r\nneedle(1)\r\n--flag\r\n",
   "src/[id]/订单 1.tsx": "needle 订单\n",
+  "src/copy (1).md": "",
   "src/target/arm.rs": "needle\n",
   "target/out.rs": "needle\n",
   "node_modules/dep/a.ts": "needle\n",
@@ -48,10 +49,11 @@ test("find_files", async () => {
   const cases = {
     "*.ts": "src/a.ts",
     "**/*.{tsx,yml}": ".github/ci.yml\nsrc/[id]/订单 1.tsx",
-    "./src/*": "src/a.ts",
+    "./src/*": "src/a.ts\nsrc/copy (1).md",
     "src/[id]/*": "src/[id]/订单 1.tsx",
     "src/target/": "src/target/arm.rs",
     "node_modules/dep/*.ts": "node_modules/dep/a.ts",
+    "src/*(1).md": "src/copy (1).md",
     "*.zig": "No files.",
     "none/*.ts": "No files: none does not exist.",
   };
