@@ -100,7 +100,7 @@ const open = Effect.fnUntraced(function* (
     if (unwritten && PREAMBLE.has(entry.type)) unwritten.push(entry);
     else {
       const span = file.write([...(unwritten ?? []), entry]);
-      if (!unwritten) bulk.note(entries.length, entry, span);
+      if (!unwritten) bulk.note(entries.length, span);
       unwritten = undefined;
     }
     entries.push(entry);
