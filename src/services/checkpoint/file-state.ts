@@ -20,6 +20,8 @@ export interface Change {
   readonly after?: FileState | undefined;
   /** It came at a time when the user may well have made it. */
   readonly unsure?: boolean;
+  /** Its process died, so `after` may be a state on the way. */
+  readonly cutShort?: boolean;
 }
 
 export const TOO_LARGE = "it is larger than 16 MB";

@@ -53,7 +53,11 @@ export const recover = Effect.fnUntraced(function* (
     }
     yield* Effect.map(changesOf(pending), (changes) => {
       const isLate = (path: string): boolean => (statsOf(path)?.ctimeMs ?? 0) > pending.alive + HEARTBEAT_MS * 1.5;
-      const judged = changes.map((change) => ({ ...change, unsure: change.unsure || isLate(change.path) }));
+      const judged = changes.map((change) => ({
+        ...change,
+        unsure: change.unsure || isLate(change.path),
+        cutShort: true,
+      }));
       store.atomically(() => {
         record(store, pending.step, judged, pending.alive);
         store.setFact(key, undefined);

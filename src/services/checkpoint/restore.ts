@@ -6,7 +6,7 @@ import { writeAtomically } from "../../host/atomic-write";
 import { realPath } from "../../host/paths";
 import { type FileState, isFolder, isLink, sameState, stateOf, statsOf, typeOf, whyUnsaved } from "./file-state";
 import { headOf } from "./git-facts";
-import type { NetChange, Turn } from "./journal";
+import { changesAfter, type NetChange, type Turn } from "./journal";
 import type { Recorder } from "./recorder";
 import type { Store } from "./store";
 
@@ -20,8 +20,16 @@ export interface Item extends NetChange {
 
 /** What it would take to put each path back. It changes nothing. */
 export function planRestore(changes: readonly NetChange[], store: Store): Item[] {
+  const latest = changes.reduce((most, { id }) => Math.max(most, id), 0);
+  const halfUndone = changesAfter(store, latest).filter(({ cutShort, step }) => cutShort && step.callId === "");
+  const attempts = Map.groupBy(halfUndone, ({ path }) => path);
   const items = changes.map((change): Item => {
-    const { path, before, after, unsure } = change;
+    const { path, before } = change;
+    let { after, unsure } = change;
+    // What an earlier try left when it was killed is no work of the user's.
+    for (const attempt of attempts.get(path) ?? []) {
+      if (sameState(attempt.before, after)) [after, unsure] = [attempt.after, attempt.unsure];
+    }
     const now = stateOf(path);
     const item = (status: Item["status"], why?: string): Item => ({ ...change, now, status, why });
     if (sameState(now, before)) return item("already");

@@ -231,3 +231,20 @@ test("past the total, the stores that have long gone unused are removed", () =>
     dropOldStores(store.folder, 290_000);
     expect(fs.readdirSync(stores).sort()).toEqual(["own", "today", "week"]);
   }));
+
+test("an undo that was killed between removing a link and making the folder again can be finished", async () => {
+  let [project, store] = ["", ""];
+  await withRecorder(async (recorder, root) => {
+    [project, store] = [root, recorder.store.folder];
+    fs.mkdirSync(join(root, "lib"));
+    await command(recorder, 1, () => {
+      fs.rmdirSync(join(root, "lib"));
+      fs.symlinkSync("elsewhere", join(root, "lib"));
+    });
+    await run(recorder.watchPaths({ turn: { ...step(2).turn, kind: "undo" }, callId: "" }, [join(root, "lib")]));
+    fs.unlinkSync(join(root, "lib"));
+  });
+  const reopened = Recorder.open(placesAt(project), store);
+  await run(Effect.scoped(Effect.flatMap(reopened, (recorder) => Effect.promise(() => takeBack(recorder, "work")))));
+  expect(fs.lstatSync(join(project, "lib")).isDirectory()).toBe(true);
+});
