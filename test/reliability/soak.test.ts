@@ -81,12 +81,11 @@ test.skipIf(process.platform !== "linux")(
     expect(growth("processes")).toBe(0);
     // Connections to the model are pooled.
     expect(growth("descriptors")).toBeLessThanOrEqual(2);
-    expect(growth("megabytes")).toBeLessThan(MAX_GROWTH_MB);
 
     expect(processesOf(world)).toEqual([]);
-    // The embedded ripgrep is unpacked once for each release.
-    expect(readdirSync(world.env.TMPDIR)).toEqual([expect.stringMatching(/^\.bun-/)]);
+    expect(readdirSync(world.env.TMPDIR)).toEqual([]);
     expect([...new Bun.Glob("**/*.tmp").scanSync({ cwd: world.root, dot: true })]).toEqual([]);
+    expect(growth("megabytes")).toBeLessThan(MAX_GROWTH_MB);
   },
   TIMEOUT_MS,
 );
