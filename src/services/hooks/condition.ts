@@ -13,12 +13,27 @@ export type Condition = (event: HookEvent) => boolean;
 
 /** Throws on a regular expression that is not valid. A missing field fails the test, also a negated one. */
 export function compileTest(test: Test): Condition {
-  const read = fieldReader(test.field);
+  const read = readers.getOrInsertComputed(test.field, textReader);
   const matches = matcher(test);
   const negate = test.negate === true;
   return (event) => {
+    const text = read(event);
+    return text !== undefined && matches(text) !== negate;
+  };
+}
+
+/** Many hooks test the same field, which is read once for each event. */
+const readers = new Map<string, ReturnType<typeof textReader>>();
+
+function textReader(field: string): (event: HookEvent) => string | undefined {
+  const read = fieldReader(field);
+  let last: HookEvent | undefined;
+  let text: string | undefined;
+  return (event) => {
+    if (event === last) return text;
     const value = read(event);
-    return value !== undefined && matches(fieldText(value)) !== negate;
+    last = event;
+    return (text = value === undefined ? undefined : fieldText(value));
   };
 }
 

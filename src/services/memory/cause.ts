@@ -1,3 +1,4 @@
+import type { UserEntry } from "../../domain/entries/messages";
 import type { Entry } from "../../domain/entry";
 
 const MIN_TURNS_APART = 4;
@@ -8,6 +9,9 @@ const PREFERENCE =
 const CORRECTION =
   /^\s*(no[,.!]|nope|wrong|actually|stop\b|don'?t\b|do not\b|that'?s (not|wrong))|\bI (told|asked) you\b|^\s*(不对|不是|错了|不要|别)|我说过/i;
 
+/** Every turn asks again about the same messages. */
+const judged = new WeakMap<UserEntry, boolean>();
+
 /** Whether what happened since the last extraction is worth a request. */
 export function hasCause(entries: readonly Entry[]): boolean {
   const last = entries.findLastIndex(
@@ -16,8 +20,13 @@ export function hasCause(entries: readonly Entry[]): boolean {
       (entry.type === "tool_result" && entry.metadata?.saved !== undefined && entry.tool === "memory"),
   );
   const since = entries.slice(last + 1);
-  const typed = since.filter((entry) => entry.type === "user").map(({ text }) => text.slice(0, 2000));
+  const typed = since.filter((entry) => entry.type === "user");
   if (last >= 0 && typed.length < MIN_TURNS_APART) return false;
   const edits = since.filter((entry) => entry.type === "tool_result" && entry.display?.kind === "diff");
-  return edits.length >= MUCH_WORK || typed.some((text) => PREFERENCE.test(text) || CORRECTION.test(text));
+  return edits.length >= MUCH_WORK || typed.some((entry) => judged.getOrInsertComputed(entry, isTelling));
+}
+
+function isTelling({ text }: UserEntry): boolean {
+  const start = text.slice(0, 2000);
+  return PREFERENCE.test(start) || CORRECTION.test(start);
 }

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../../domain/errors";
 
 /** How often each kind of failure is tried again. A broken or empty reply is paid for, so it gets few tries. */
@@ -125,7 +124,7 @@ function explanation(body: unknown): string | undefined {
 
 /** One bounded line, also of a web page. */
 export function brief(text: string): string {
-  const line = stripVTControlCharacters(text.slice(0, 8 * LONGEST_MESSAGE))
+  const line = Bun.stripANSI(text.slice(0, 8 * LONGEST_MESSAGE))
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
   return line.length > LONGEST_MESSAGE ? `${line.slice(0, LONGEST_MESSAGE)}…` : line;
