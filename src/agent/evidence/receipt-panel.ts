@@ -33,7 +33,9 @@ export function receiptPanel(
   const names = files.map(({ path, change }) => (change === "modified" ? path : `${path} (${change})`));
   const lines: (readonly [Tone, string])[] = [];
   if (files.length > 0) lines.push(["dim", `Changed: ${listed(names)}`]);
-  if (ignored.length > 0) lines.push(["dim", `Changed, and ignored by git: ${listed(byTopFolder(ignored))}`]);
+  for (const [verb, group] of Map.groupBy(ignored, ({ deleted }) => (deleted ? "Deleted" : "Changed"))) {
+    lines.push(["dim", `${verb}, and ignored by git: ${listed(byTopFolder(group.map(({ path }) => path)))}`]);
+  }
   for (const check of checks) lines.push([check.outdated ? "warning" : TONES[check.outcome], checkLine(check)]);
   if (checks.length === 0) lines.push(["warning", "Not checked: no test, build or lint command ran."]);
   else if (unchecked.length > 0) lines.push(["warning", `Not checked since it changed: ${listed(unchecked)}`]);

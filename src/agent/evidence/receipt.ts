@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Effect } from "effect";
 import { addToBill, EMPTY_BILL, formatCost } from "../../domain/bill";
 import { diffOf } from "../../domain/diff";
@@ -41,7 +42,9 @@ export const issueReceipt = Effect.fnUntraced(function* (all: readonly ChangedFi
   const receipt = yield* session.append({
     type: "receipt",
     files,
-    ignored: all.flatMap(({ path }) => (ignored.has(path) ? project.show(path) : [])),
+    ignored: all
+      .filter(({ path }) => ignored.has(path))
+      .map(({ path }) => ({ path: project.show(path), deleted: !existsSync(path) })),
     checks,
     unchecked: unchecked.map(({ path }) => project.show(path)),
     testsRemoved: testsRemoved(texts),

@@ -32,7 +32,7 @@ export const ReceiptEntry = entry("receipt", {
     }),
   ),
   /** Files that commands changed and git ignores. They count in nothing else here. */
-  ignored: Texts,
+  ignored: Schema.Array(Schema.Struct({ path: Schema.String, deleted: Schema.Boolean })),
   checks: Schema.Array(Check),
   /** The files that changed after the last check. With no check, all of them. */
   unchecked: Texts,

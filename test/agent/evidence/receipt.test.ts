@@ -124,3 +124,8 @@ test("an untrusted project's agent.verify does not run", async () => {
   await world.run("Go");
   expect(world.exists("ran")).toBe(false);
 });
+
+test("an ignored file that a command deleted is named as deleted", async () => {
+  await using world = await worldThatRuns(["rm notes"], { files: { notes: "mine", ".gitignore": "notes" }, git: true });
+  expect((await world.run("Go")).stderr).toContain("Deleted, and ignored by git: notes\n");
+});
