@@ -82,5 +82,5 @@ async function toFirstRequest(world: World): Promise<number> {
     const requests = world.requests.splice(0);
     return median(requests.slice(1).map(({ arrivedAt }, n) => arrivedAt - requests[n]!.answeredAt!));
   }
-  row("a call: 100 hooks that do not match", await growth(5, bare, hooked, perStep), 0.2, "ms");
+  row("a call: 100 hooks that do not match", await growth(25, bare, hooked, perStep), 0.2, "ms");
 }
