@@ -89,6 +89,8 @@ export function requestsTo(model: Model, session: SessionLog, stallMs: number): 
         [alternate, answers] = [true, new Body()];
         continue;
       }
+      // A server can close the kept connection just as it is used again, as llama.cpp does. That is not worth a wait.
+      if (failure.kind === "unreachable" && reached && attempt === 1) continue;
       // A server may quote the key that it refuses.
       const reason = model.apiKey.length < 8 ? failure.message : failure.message.replaceAll(model.apiKey, "[key]");
       const waitMs = retryWait(failure, attempt, reached, Math.random());
