@@ -33,10 +33,8 @@ const WELL_KNOWN =
 const HOOKS = /hookspath\s*=\s*"?([^"]*)/i;
 
 /** The lines of a configuration file that can name a program. */
-export function programLines(file: string): string[] {
-  return smallText(file)
-    .split("\n")
-    .filter((line) => NAMES_PROGRAM.test(line) && !WELL_KNOWN.test(line));
+export function programLines(config: string): string[] {
+  return config.split("\n").filter((line) => NAMES_PROGRAM.test(line) && !WELL_KNOWN.test(line));
 }
 
 /** Whether the repository, or a submodule of it, could make a read command start a program of its choosing. */
@@ -45,7 +43,7 @@ export function readsStartPrograms({ top, own, common }: GitFolders): boolean {
   return [{ own, common }, ...modules.map((folder) => ({ own: folder, common: folder }))].some((folders) => {
     const files = configFilesOf(folders).filter((file) => existsSync(file));
     const texts = files.map(smallText);
-    const lines = files.flatMap(programLines);
+    const lines = texts.flatMap(programLines);
     const hooks = lines.flatMap((line) => HOOKS.exec(line)?.[1]?.trim() ?? []);
     // A partial clone fetches what a read needs.
     const fetches = texts.some((text) => /promisor|partialclone/i.test(text));

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { configFilesOf, type GitFolders, programLines } from "../../host/git-folder";
 import { realPath } from "../../host/paths";
-import { namesIn, stampOf } from "../../host/quiet-reads";
+import { namesIn, smallText, stampOf } from "../../host/quiet-reads";
 
 /** The files that would make git or BetterCode run something later, outside the sandbox. */
 export class Guarded {
@@ -39,7 +39,7 @@ export class Guarded {
     const hooks = namesIn(this.hooks).flatMap((name) => (name.endsWith(".sample") ? [] : join(this.hooks, name)));
     return new Map([
       ...[...this.files, ...hooks].map((path) => [path, stampOf(path)] as const),
-      ...configFilesOf(this.git).map((path) => [path, programLines(path).join("\n")] as const),
+      ...configFilesOf(this.git).map((path) => [path, programLines(smallText(path)).join("\n")] as const),
     ]);
   }
 }
