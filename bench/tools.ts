@@ -6,17 +6,12 @@ import { smallText } from "../src/host/quiet-reads";
 import { call, startWorld, type World } from "../test/support";
 import { TOOLCHAINS } from "../test/tools/steps";
 import { median, sum } from "./race/harness/statistics";
+import { RIPGREP } from "./ripgrep";
 
 const [given, only = ""] = process.argv.slice(2);
 if (!given) throw new Error("Usage: bun bench/tools.ts TREE [REGEX OF ROWS]");
 const TREE = resolve(given);
 const RUNS = Number(process.env.RUNS ?? 5);
-const packages = join(import.meta.dir, "../node_modules/@vscode");
-const RIPGREP = join(
-  packages,
-  readdirSync(packages).find((name) => name.startsWith("ripgrep-"))!,
-  "bin/rg",
-);
 
 const lines = (count: number, line: (n: number) => string) =>
   Array.from({ length: count }, (_, n) => `${line(n)}\n`).join("");

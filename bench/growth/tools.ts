@@ -1,16 +1,10 @@
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, readFileSync } from "node:fs";
 import { call, startWorld, type World } from "../../test/support";
 import { row } from "../budget";
 import { median } from "../race/harness/statistics";
+import { RIPGREP } from "../ripgrep";
 
 const RUNS = 15;
-const packages = join(import.meta.dir, "../../node_modules/@vscode");
-const RIPGREP = join(
-  packages,
-  readdirSync(packages).find((name) => name.startsWith("ripgrep-"))!,
-  "bin/rg",
-);
 
 {
   const text = (n: number) =>

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { Effect, Result } from "effect";
 import type { Image, UserEntry } from "../domain/entries/messages";
 import { listFiles } from "../host/ripgrep";
-import { Config } from "../services/config/config";
 import { notify } from "../services/frontend/events";
 import { Permission } from "../services/permission/permission";
 import { Project } from "../services/project/project";
 import { readFile } from "../tools/files/read";
+import { projectWalk } from "../tools/files/walk";
 
 export type Attachments = Pick<UserEntry, "attached" | "images">;
 
@@ -15,10 +15,9 @@ const MENTION = /(?<![\w.@/])@(?="([^"\n]{1,512})"|([^\s"]{1,512}))/g;
 const MAX_ATTACHED = 20;
 const MAX_LISTED = 200_000;
 
-export const attachable = Effect.gen(function* () {
-  const walk = { cwd: (yield* Project).root, skip: (yield* Config).settings.tools.search.ignore_dirs };
-  return yield* Effect.orElseSucceed(listFiles(walk, [], MAX_LISTED), () => []);
-});
+export const attachable = Effect.flatMap(projectWalk, (walk) =>
+  Effect.orElseSucceed(listFiles(walk, [], MAX_LISTED), () => []),
+);
 
 /** Punctuation and Chinese follow a path with no space, so a mention may end wherever those begin. Longest first. */
 function readings(word: string): string[] {

@@ -8,6 +8,7 @@ import type { Tool } from "../../domain/tool";
 import { ourArguments, ourToolName } from "../../domain/tool-aliases";
 import { CATALOG_TOOL } from "./catalog";
 import { describeTool } from "./tool-spec";
+import { isMapping } from "../config/document";
 
 type Arguments = Readonly<Record<string, unknown>>;
 
@@ -36,7 +37,7 @@ export function requestOf({ id, name, arguments: text, problem }: ToolCall, know
 /** Weaker models send a nested object as JSON text. */
 function objectOf(value: unknown): Arguments | undefined {
   const parsed = typeof value === "string" ? parseJson(value) : value;
-  return parsed instanceof Object && !Array.isArray(parsed) ? (parsed as Arguments) : undefined;
+  return isMapping(parsed) ? parsed : undefined;
 }
 
 /** `explain` adds the tool's parameters to the error, for a tool that the model may never have seen described. */

@@ -6,7 +6,7 @@ import type { Walk } from "../../host/ripgrep";
 import { Config } from "../../services/config/config";
 import { Project } from "../../services/project/project";
 
-/** How the two search tools go through the project. */
+/** How every search and listing goes through the project. */
 export const projectWalk: Effect.Effect<Walk, never, Config | Project> = Effect.gen(function* () {
   return { cwd: (yield* Project).root, skip: (yield* Config).settings.tools.search.ignore_dirs };
 });
