@@ -26,13 +26,27 @@ function slug(name: string): string {
   );
 }
 
-/** What the names of a server's tools start with: all of them, or those whose own name has this start. */
-export function mcpPrefix(server: string, start = ""): string {
-  return `mcp_${slug(server)}_${start && slug(start)}`.slice(0, PREFIX_LENGTH);
+/** What the names of a server's tools start with. Those of another server may start so too. */
+export function mcpPrefix(server: string): string {
+  return `mcp_${slug(server)}_`.slice(0, PREFIX_LENGTH);
 }
+
+export interface McpOrigin {
+  readonly server: string;
+  readonly tool: string;
+}
+
+const origins = new Map<string, McpOrigin>();
 
 /** Valid for every provider, at most 64 characters, and distinct for each server and tool. */
 export function mcpToolName(server: string, tool: string): string {
   const readable = (mcpPrefix(server) + slug(tool)).slice(0, PREFIX_LENGTH).replace(/_$/, "");
-  return `${readable}_${Bun.CryptoHasher.hash("sha256", `${server}\0${tool}`, "hex").slice(0, 8)}`;
+  const name = `${readable}_${Bun.CryptoHasher.hash("sha256", `${server}\0${tool}`, "hex").slice(0, 8)}`;
+  origins.set(name, { server, tool });
+  return name;
+}
+
+/** The reverse of `mcpToolName`. It is remembered, since a name does not show whether it is of `git` or of `git-hub`. */
+export function mcpOrigin(name: string): McpOrigin | undefined {
+  return origins.get(name);
 }

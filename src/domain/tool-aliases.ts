@@ -1,4 +1,4 @@
-import { mcpPrefix, mcpToolName } from "./mcp";
+import { type McpOrigin, mcpOrigin, mcpToolName } from "./mcp";
 
 /** Names that models are trained on, and that skills and roles written for other agents use. In lower case. */
 const TOOL_ALIASES: ReadonlyMap<string, string> = new Map(
@@ -46,16 +46,45 @@ const PARAMETER_ALIASES: Readonly<Record<string, Readonly<Record<string, string>
 
 /** Our name for a tool. A name that is no alias comes back as it is. */
 export function ourToolName(name: string): string {
-  if (!name.startsWith("mcp__")) return TOOL_ALIASES.get(name.toLowerCase()) ?? name;
-  // Claude Code says `mcp__server__tool`, and `mcp__server` or `mcp__server__*` for all of a server's tools.
-  const [, server = "", tool = "*"] = /^mcp__(.*?)(?:__(.+))?$/s.exec(name) ?? [];
-  if (server === "*") return "mcp_*";
-  return tool.endsWith("*") ? `${mcpPrefix(server, tool.slice(0, -1))}*` : mcpToolName(server, tool);
+  return TOOL_ALIASES.get(name.toLowerCase()) ?? name;
 }
 
-/** Whether a name in a rule or a list covers this tool. A final `*` stands for any ending. */
+/** Claude Code says `mcp__server__tool`, and `mcp__server` or `mcp__server__*` for all of a server's tools. */
+function spelledOrigin(name: string): McpOrigin | undefined {
+  const [, server, tool = "*"] = /^mcp__(.+?)(?:__(.+))?$/s.exec(name) ?? [];
+  return server === undefined ? undefined : { server, tool };
+}
+
+/** The tool that a model means by a name that no tool has. */
+export function calledTool(name: string, known: readonly string[]): string {
+  const spelled = spelledOrigin(name);
+  if (!spelled) return ourToolName(name);
+  const meant = known.filter((tool) => coversTool(name, tool));
+  // A server that is still starting has no known tools.
+  return meant.length === 1 ? meant[0]! : mcpToolName(spelled.server, spelled.tool);
+}
+
+/** Whether a name in a rule or a list covers this tool, or all that another such name covers. */
 export function coversTool(name: string, tool: string): boolean {
-  return name.endsWith("*") ? tool.startsWith(name.slice(0, -1)) : name === tool;
+  if (!name.startsWith("mcp__")) return fits(name, tool);
+  const origin = mcpOrigin(tool) ?? spelledOrigin(tool);
+  if (!origin) return false;
+  const [written, server] = [name.slice("mcp__".length).toLowerCase(), origin.server.toLowerCase()];
+  // Either name may hold `__`, so each one is tried as the end of the server's.
+  const ends = [...written.matchAll(/(?=__)/g).map(({ index }) => index), written.length];
+  // Claude Code writes `_` for a dot, a space and the like.
+  const isPart = (part: string, real: string): boolean =>
+    fits(part, real) || fits(part, real.replace(/[^\p{L}\p{N}-]/gu, "_"));
+  return ends.some((end) => {
+    const [first, second] = [written.slice(0, end), written.slice(end + 2) || "*"];
+    // In `mcp__git__hub*`, the star is about the tools of `git`.
+    return !/__.*\*$/.test(first) && isPart(first, server) && isPart(second, origin.tool.toLowerCase());
+  });
+}
+
+/** A final `*` stands for any ending. */
+function fits(pattern: string, name: string): boolean {
+  return pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : pattern === name;
 }
 
 export function listsTool(list: readonly string[] | undefined, tool: string): boolean {

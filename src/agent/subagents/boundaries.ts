@@ -16,8 +16,9 @@ function allowedTools({ tools, backgroundTools }: Job, background: boolean): rea
 export function refusal(tool: string, job: Job, background: boolean, denied: readonly string[]): string | undefined {
   if (NEVER.includes(tool) || listsTool(denied, tool)) return `A sub-agent may not call ${tool}.`;
   if (job.member && MEMBER_TOOLS.includes(tool)) return undefined;
-  const allowed = allowedTools(job, background);
-  if (allowed && !listsTool(allowed, tool)) return `You may call only: ${allowed.join(", ") || "nothing"}.`;
+  if ([job.tools, background ? job.backgroundTools : undefined].some((list) => list && !listsTool(list, tool))) {
+    return `You may call only: ${allowedTools(job, background)?.join(", ") || "nothing"}.`;
+  }
   return listsTool(job.disallowedTools, tool) ? `Your role may not call ${tool}.` : undefined;
 }
 

@@ -20,7 +20,7 @@ const CORE_TOOLS = ["read_file", "write_file", "edit_file", "search_code", "find
 
 /** The rule, or what is wrong with it. */
 export function parseRule(effect: RuleEffect, expression: string, source: string): Rule | string {
-  const [, name, written] = /^([A-Za-z][\w.-]*\*?)\s*(?:\((.*)\))?$/s.exec(expression.trim()) ?? [];
+  const [, name, written] = /^(mcp__[^\s(),*]*\*?|[A-Za-z][\w.-]*\*?)\s*(?:\((.*)\))?$/s.exec(expression.trim()) ?? [];
   const problem = (text: string): string => `${JSON.stringify(oneLine(expression, 200))} ${text}`;
   if (name === undefined) return problem(`is not a rule. ${SHAPE}`);
   const tool = ourToolName(name).toLowerCase();

@@ -5,7 +5,7 @@ import { ToolError } from "../../domain/errors";
 import { parseJson } from "../../domain/json";
 import { oneLine } from "../../domain/plain-text";
 import type { Tool } from "../../domain/tool";
-import { ourArguments, ourToolName } from "../../domain/tool-aliases";
+import { calledTool, ourArguments } from "../../domain/tool-aliases";
 import { CATALOG_TOOL } from "./catalog";
 import { describeTool } from "./tool-spec";
 import { isMapping } from "../config/document";
@@ -23,7 +23,7 @@ export interface Request {
 /** Sees through the catalog tool and through other agents' names. A tool that really has the name keeps it. */
 export function requestOf({ id, name, arguments: text, problem }: ToolCall, known: readonly string[]): Request {
   const request = (called: string, args: Arguments): Request => {
-    const tool = known.includes(called) ? called : ourToolName(called);
+    const tool = known.includes(called) ? called : calledTool(called, known);
     return { id, tool, args: ourArguments(tool, args), problem };
   };
   const args: Arguments = JSON.parse(text);
