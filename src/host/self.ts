@@ -1,5 +1,7 @@
 /** Makes this executable run the module that follows, as Node would, in place of BetterCode. */
 export const SCRIPT_ARGUMENT = "--run-script";
+/** Makes it test one regular expression. */
+export const REGEX_ARGUMENT = "--test-regex";
 
 export const IS_COMPILED = /^(\/\$bunfs|B:.~BUN)/.test(Bun.main);
 

@@ -25,14 +25,14 @@ export interface Surroundings {
   warn(text: string): void;
 }
 
-const writesOf = ({ accesses }: Call): PathAccess[] =>
+const writesOf = ({ accesses }: Pick<Call, "accesses">): PathAccess[] =>
   accesses.filter((access): access is PathAccess => access.kind === "write");
 
 /** Runs a call between two snapshots. When one fails, the user is told and the call goes on. */
 export function bracket<A extends Pick<ToolOutput, "settled">, E>(
   around: Surroundings,
   turn: Turn,
-  call: Call,
+  call: Pick<Call, "id" | "tool" | "args" | "accesses">,
   run: Effect.Effect<A, E>,
 ): Effect.Effect<A, E> {
   const { root } = around.places;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Context, Effect, Layer, Scope, Semaphore } from "effect";
-import { isWithin, mayChangeFiles } from "../../domain/access";
+import { Access, isWithin, mayChangeFiles } from "../../domain/access";
 import { cannot, type UserError } from "../../domain/errors";
 import type { Call } from "../../domain/tool";
 import { Events } from "../frontend/events";
@@ -90,6 +90,26 @@ export const asPartOf = Effect.fnUntraced(function* (call: Call, work: Effect.Ef
   else yield* (yield* loadBracket).bracket(checkpoints, checkpoints.turn, { ...call, accesses }, Effect.as(work, {}));
 });
 
+/** The turns that have run a call that can change files. */
+const changing = new WeakSet<Turn>();
+
+/** Gives a bracket for a command that finishes the turn's work, so that undo takes its changes back with the turn. */
+export const asPartOfTurn = Effect.fnUntraced(function* (label: string) {
+  const checkpoints = yield* Checkpoints;
+  const { turn } = checkpoints;
+  // Or a mere question would become the turn that undo takes back.
+  if (!turn || !changing.has(turn) || (yield* Project).root !== checkpoints.places.root) return undefined;
+  const { bracket } = yield* loadBracket;
+  const step = { id: label, tool: label, args: {}, accesses: [Access.command(label)] };
+  return <A, E>(work: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+    bracket(
+      checkpoints,
+      turn,
+      step,
+      Effect.map(work, (value) => ({ value, settled: undefined })),
+    ).pipe(Effect.map(({ value }) => value));
+});
+
 /** Brackets each call that can change files. An agent in a worktree of its own has git for that. */
 export const snapshots = Effect.gen(function* () {
   const checkpoints = yield* Checkpoints;
@@ -106,9 +126,10 @@ export const snapshots = Effect.gen(function* () {
         : Effect.undefined,
     aroundCall: (call, run) =>
       call.accesses.some(mayChangeFiles)
-        ? Effect.flatMap(loadBracket, ({ bracket }) =>
-            bracket(checkpoints, (checkpoints.turn ??= turnOf(call.tool)), call, run),
-          )
+        ? Effect.flatMap(loadBracket, ({ bracket }) => {
+            changing.add((checkpoints.turn ??= turnOf(call.tool)));
+            return bracket(checkpoints, checkpoints.turn, call, run);
+          })
         : run,
   });
   if (session.child) return;

@@ -3,7 +3,7 @@ import { valueAt } from "../config/document";
 const EVERY = ["event", "projectRoot", "timestamp", "session.id", "agent.id", "agent.kind", "agent.role"];
 const TURN = [...EVERY, "turn.id", "turn.mode", "turn.task"];
 const MESSAGE = [...TURN, "message.role", "message.content"];
-const TOOL = [...TURN, "tool.id", "tool.name", "tool.arguments", "tool.arguments.*"];
+const TOOL = [...TURN, "tool.id", "tool.name", "tool.server", "tool.arguments", "tool.arguments.*"];
 const RESULT = ["", ".ok", ".output", ".error", ".error.code", ".error.message", ".metadata", ".metadata.*"];
 
 /** The fields of each event. `*` stands for any path. */

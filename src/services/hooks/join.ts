@@ -1,9 +1,10 @@
 import { Effect, Fiber } from "effect";
 import type { StopReason } from "../../domain/entries/session";
 import { ToolError } from "../../domain/errors";
+import { mcpOrigin } from "../../domain/mcp";
 import { answerText, callsOf } from "../../domain/message-text";
 import type { Call } from "../../domain/tool";
-import { asPartOf } from "../checkpoint/checkpoints";
+import { asPartOf, asPartOfTurn } from "../checkpoint/checkpoints";
 import { Delegation } from "../delegation/delegation";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { Permission } from "../permission/permission";
@@ -53,11 +54,15 @@ export const joinAgent = Effect.fnUntraced(function* (runner: Runner) {
       return runner.fire({ event, ...common, agent, ...fields() }, to);
     });
   }
-  const inTurn = (event: HookEventName, fields: () => object, more?: object): Effect.Effect<Verdict> =>
-    fire(event, () => ({
-      turn: { id: turnIds.get(session), mode: permission.planning() ? "plan" : "act", task, ...more },
-      ...fields(),
-    }));
+  const inTurn = (event: HookEventName, fields: () => object, more?: object, to = source): Effect.Effect<Verdict> =>
+    fire(
+      event,
+      () => ({
+        turn: { id: turnIds.get(session), mode: permission.planning() ? "plan" : "act", task, ...more },
+        ...fields(),
+      }),
+      to,
+    );
 
   /** A condition on `path` must hold however the model spelled it. */
   function toolOf({ id, tool, args, accesses }: Call): object {
@@ -65,6 +70,7 @@ export const joinAgent = Effect.fnUntraced(function* (runner: Runner) {
     return {
       id,
       name: tool,
+      server: mcpOrigin(tool)?.server,
       arguments: isFile ? { ...args, path: project.show(project.resolve(String(args.path))) } : args,
     };
   }
@@ -108,7 +114,9 @@ export const joinAgent = Effect.fnUntraced(function* (runner: Runner) {
     // Esc ends the wait for these hooks, and not the hooks, which must hear of a cancelled turn too.
     turnEnd: Effect.fnUntraced(function* ({ reason }) {
       if (!runner.listens("turn_end")) return;
-      ending = yield* Effect.forkDetach(inTurn("turn_end", () => ({}), { stopReason: STOP_REASONS[reason] ?? reason }));
+      const to: Source = { ...source, around: yield* asPartOfTurn("a turn_end hook") };
+      const stopReason = STOP_REASONS[reason] ?? reason;
+      ending = yield* Effect.forkDetach(inTurn("turn_end", () => ({}), { stopReason }, to));
       yield* Effect.exit(Effect.interruptible(lastTurnEnded));
     }),
     beforeCall: Effect.fnUntraced(function* (call) {

@@ -4,7 +4,7 @@ import { parseJson } from "../../domain/json";
 import { expandVariables } from "../../domain/variables";
 import { decodeDocument, type KeyPath, readDocument, refuseAt } from "../config/document";
 import { Scalar, Text } from "../config/setting-types";
-import { compileTest, type Condition, type Test } from "./condition";
+import { combine, compileTest, type Condition, type Test } from "./condition";
 import type { Action, Hook, HttpAction } from "./hook";
 import { fieldProblem, FIELDS, type HookEventName } from "./hook-event";
 import { fieldsIn, mapTexts } from "./template";
@@ -126,7 +126,7 @@ function checkField(event: HookEventName, field: string, keys: KeyPath): void {
 }
 
 function compileCondition({ event, if: condition }: Rule): Condition {
-  if (!condition) return () => true;
+  if (!condition) return () => Effect.succeed(true);
   if (!condition.all === !condition.any) throw new Fault(["if"], "Give exactly one of all and any.");
   const kind = condition.all ? "all" : "any";
   const tests = (condition[kind] ?? []).map((test, index) => {
@@ -137,7 +137,7 @@ function compileCondition({ event, if: condition }: Rule): Condition {
       throw new Fault(["if", kind, index, "value"], `${messageOf(error)}.`);
     }
   });
-  return kind === "all" ? (it) => tests.every((test) => test(it)) : (it) => tests.some((test) => test(it));
+  return combine(kind, tests);
 }
 
 function compileAction({ event, action }: Rule): Action {

@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { Effect, FiberSet, Semaphore } from "effect";
 import { messageOf } from "../../domain/errors";
+import { REGEX_LIMIT_MS } from "../../host/bounded-regex";
 import { Trust } from "../config/trust";
 import { isMapping } from "../config/document";
 import type { Delegation } from "../delegation/delegation";
@@ -19,6 +20,8 @@ export interface Source {
   tell(text: string): void;
   /** Absent in a sub-agent. */
   readonly delegation: Delegation["Service"] | undefined;
+  /** Brackets each command that the agent waits for. */
+  readonly around?: (work: Effect.Effect<string, string>) => Effect.Effect<string, string>;
 }
 
 export interface Verdict {
@@ -39,6 +42,7 @@ export interface Runner {
 const KEPT_RUNS = 20;
 const MAX_IN_BACKGROUND = 16;
 const EXIT_WAIT_MS = 5000;
+const UNDECIDED = `its regex gave no answer within ${REGEX_LIMIT_MS} ms. Simplify it, or split it into several tests`;
 
 export const makeRunner = Effect.fnUntraced(function* (files: readonly HooksFile[]) {
   const [project, trust, events] = [yield* Project, yield* Trust, yield* Events];
@@ -104,7 +108,7 @@ export const makeRunner = Effect.fnUntraced(function* (files: readonly HooksFile
     );
   });
 
-  const execute = Effect.fnUntraced(function* (hook: Hook, event: HookEvent, source: Source) {
+  const execute = Effect.fnUntraced(function* (hook: Hook, work: Effect.Effect<string, string>) {
     const time = Date.now();
     const end = (outcome: HookRun["outcome"], detail?: string): HookRun => {
       if (outcome === "failed") spent.delete(hook);
@@ -112,7 +116,7 @@ export const makeRunner = Effect.fnUntraced(function* (files: readonly HooksFile
       record(run);
       return run;
     };
-    return yield* act(hook, event, source).pipe(
+    return yield* work.pipe(
       Effect.flatMap((answer) => (hook.event === "pre_tool_use" ? denialIn(answer) : Effect.undefined)),
       Effect.match({
         onSuccess: (denial) => end(denial ? "denied" : "ok", denial),
@@ -131,14 +135,18 @@ export const makeRunner = Effect.fnUntraced(function* (files: readonly HooksFile
     fire: Effect.fnUntraced(function* (event, source) {
       const failures: string[] = [];
       for (const hook of byEvent.get(event.event) ?? []) {
-        if (spent.has(hook) || !hook.matches(event)) continue;
+        const holds = !spent.has(hook) && (yield* hook.matches(event));
+        // Another agent may have spent it meanwhile.
+        if (holds === false || spent.has(hook)) continue;
+        const work = holds ? act(hook, event, source) : Effect.fail(UNDECIDED);
         if (hook.once) spent.add(hook);
         // A background agent is a task of the session, and starting one takes no time.
         if (hook.background && hook.action.type !== "agent") {
-          yield* FiberSet.run(background, slots.withPermit(execute(hook, event, source)));
+          yield* FiberSet.run(background, slots.withPermit(execute(hook, work)));
           continue;
         }
-        const { outcome, detail } = yield* execute(hook, event, source);
+        const around = hook.action.type === "command" ? source.around : undefined;
+        const { outcome, detail } = yield* execute(hook, around?.(work) ?? work);
         if (outcome === "denied") return { denial: detail, failures };
         if (outcome === "failed" && hook.asksOnError) failures.push(`The guard ${hook.id} failed: ${detail}`);
       }

@@ -305,3 +305,49 @@ test("guards hold for a background agent in a worktree and for a fork, and their
     join(projectRoot, "a.txt"),
   ]);
 });
+
+test.each([
+  ["takes minutes", "curl.*x.*y.*sh", `# ${"curl x y ".repeat(3000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
+  ["the engine gives up on", "(a+)+(a*)\\1\\2b|touch", `# ${"a".repeat(3000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
+  ["matches a long text", "^(?!ls)(\\w+\\s)+.*ran", `# ${"中".repeat(30_000)}`, /^HOOK_DENIED/],
+])("a guard whose regex %s does not let the call through", async (name, value, filler, expected) => {
+  const text = name.startsWith("matches") ? `touch ran ${filler}` : `${filler}\ntouch ran`;
+  const guard = {
+    event: "pre_tool_use",
+    if: { all: [when("tool.arguments.command", "regex", value)] },
+    action: command(`echo '{"decision":"deny"}'`),
+  };
+  await using world = await worldWith([guard], { script: [call("run_command", { command: text }), "Done."] });
+  await world.run([...ALLOW, "Go"]);
+  expect(world.results[0]).toMatch(expected);
+  expect(world.exists("ran")).toBe(false);
+});
+
+test("a long text that a regex does not match passes, as does one that another test rules out", async () => {
+  const content = (value: string) => when("tool.arguments.content", "regex", value);
+  const guards = [[content(".*DROP.*")], [content("a.*a.*a.*b"), when("tool.name", "exact", "edit_file")]].map(
+    (all) => ({ event: "pre_tool_use", if: { all }, action: command("exit 1") }),
+  );
+  await using world = await worldWith(guards, { script: [write("a.txt", "a".repeat(200_000)), "Done."] });
+  await world.run([...ALLOW, "Go"]);
+  expect(world.results).toEqual(["Created a.txt"]);
+});
+
+test("undo takes back what a turn_end hook changed, and passes over a turn that changed nothing itself", async () => {
+  const format = command("[ -e formatted ] || { echo formatted | tee -a a.txt b.txt > formatted; }");
+  await using world = await worldWith([{ event: "turn_end", action: format }], {
+    files: { "b.txt": "b\n" },
+    script: [write("a.txt"), "Done.", "An answer."],
+  });
+  await world.run([...ALLOW, "Go"]);
+  expect([world.read("a.txt"), world.read("b.txt")]).toEqual(["xformatted\n", "b\nformatted\n"]);
+  world.writeHome({ ".bettercode/hooks.yaml": { hooks: [{ event: "turn_end", action: command("touch asked") }] } });
+  await world.run("A question");
+  expect(await world.run(["undo"])).toMatchObject({ exitCode: 0 });
+  expect([world.read("b.txt"), ...["a.txt", "formatted", "asked"].map((it) => world.exists(it))]).toEqual([
+    "b\n",
+    false,
+    false,
+    true,
+  ]);
+});

@@ -12,6 +12,7 @@ import { check } from "../../support/fuzz";
 const folder = mkdtempSync(join(tmpdir(), "hooks-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
+const testOf = (given) => (event) => Effect.runSync(compileTest(given)(event));
 const run = { type: "command", command: "true" };
 const http = (more: object) => ({ type: "http", url: "http://127.0.0.1/", ...more });
 const test1 = { field: "turn.task", match: "exact", value: "x" };
@@ -59,9 +60,9 @@ test.each([
 ] as const)("%s %s %p on %p is %p", (key, match, value, actual, expected) => {
   const event = { event: "pre_tool_use", tool: { arguments: { [key]: actual } } } as const;
   const field = `tool.arguments.${key}`;
-  expect(compileTest({ field, match, value })(event)).toBe(expected);
-  expect(compileTest({ field, match, value, negate: true })(event)).toBe(!expected);
-  expect(compileTest({ field: "tool.arguments.constructor", match, value, negate: true })(event)).toBe(false);
+  expect(testOf({ field, match, value })(event)).toBe(expected);
+  expect(testOf({ field, match, value, negate: true })(event)).toBe(!expected);
+  expect(testOf({ field: "tool.arguments.constructor", match, value, negate: true })(event)).toBe(false);
 });
 
 test("any text survives a URL, a header and a body as itself", async () => {
@@ -110,7 +111,7 @@ test("a condition agrees with a plain reading of it", async () => {
       fc.pre(key !== "path" || !glob.includes("**"));
       const value = { glob, regex: `^${meaning}$`, exact: text }[match];
       const expected = match === "exact" ? tail === "" : new RegExp(`^${meaning}$`, "u").test(text + tail);
-      const holds = compileTest({ field: `tool.arguments.${key}`, match, value, negate });
+      const holds = testOf({ field: `tool.arguments.${key}`, match, value, negate });
       expect(holds({ event: "pre_tool_use", tool: { arguments: { [key]: text + tail } } })).toBe(expected !== negate);
       expect(holds({ event: "pre_tool_use", tool: { arguments: {} } })).toBe(false);
     }),
