@@ -7,12 +7,12 @@ const owned = new Set<Leader>();
 let watchingExit = false;
 
 /** Takes charge of a process that leads its own session. The result ends it, with everything that it started. */
-export function ownTree(leader: Leader): (graceMs: number) => Effect.Effect<void> {
+export function ownTree(leader: Leader, childless = false): (graceMs: number) => Effect.Effect<void> {
   if (!watchingExit) process.on("exit", () => owned.forEach((each) => send(targetsOf(each), "SIGKILL")));
   watchingExit = true;
   owned.add(leader);
   return Effect.fnUntraced(function* (graceMs) {
-    const targets = targetsOf(leader);
+    const targets = childless && leader.exitCode !== null ? [] : targetsOf(leader);
     let alive = send(targets, "SIGTERM");
     for (const deadline = performance.now() + graceMs; alive && performance.now() < deadline;) {
       yield* Effect.sleep(2);

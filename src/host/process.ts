@@ -16,6 +16,8 @@ export interface Launch {
   readonly input?: "pipe" | { readonly data: string | Uint8Array };
   /** How long it has, once asked to stop, before it is killed. */
   readonly graceMs?: number;
+  /** It starts no other process, which saves looking for any at its end. */
+  readonly childless?: boolean;
 }
 
 export interface Child {
@@ -67,7 +69,7 @@ function spawnOnto(
         stdout,
         stderr,
       });
-      return { child, end: ownTree(child) };
+      return { child, end: ownTree(child, launch.childless) };
     },
     catch: (cause) => explain(launch, cause),
   });

@@ -1,4 +1,6 @@
+import { dirname, join, resolve } from "node:path";
 import { Effect } from "effect";
+import { findUpward } from "./paths";
 import { follow, spawn, SpawnError } from "./process";
 import { unpacked } from "./unpack";
 
@@ -18,11 +20,35 @@ export interface Walk {
   readonly cwd: string;
   /** Folders to pass over besides those in ignore files, in `.gitignore` syntax. */
   readonly skip: readonly string[];
+  /** Where to start, if not at `cwd`. */
+  readonly paths?: readonly string[] | undefined;
 }
 
 const MAX_COMPLAINT = 2000;
 /** Lower exit codes tell whether anything matched. A higher one is a crash or a signal. */
 const COMPLAINED = 2;
+/** Git's index of some 500 files. One thread is through so few before several have started and stopped. */
+const SMALL_INDEX_BYTES = 48 * 1024;
+const IGNORE_FILES = [".gitignore", ".ignore", ".rgignore"];
+
+function walkOptions({ cwd, skip, paths }: Walk): string[] {
+  const top = findUpward(resolve(cwd, paths?.[0] ?? "."), ".git");
+  const isWhole = !paths && (top ?? cwd) === cwd;
+  const indexBytes = isWhole ? Bun.file(join(cwd, ".git", "index")).size : 0;
+  return [
+    "--no-config",
+    "--hidden",
+    "--no-ignore-messages",
+    // In a repository, this would let in the `.gitignore` files above it, such as one with `*` in the home folder.
+    !top && "--no-require-git",
+    // Even with no such file above, ripgrep would make an absolute path of every name to test it.
+    isWhole && !IGNORE_FILES.some((name) => findUpward(dirname(cwd), name)) && "--no-ignore-parent",
+    indexBytes > 0 && indexBytes < SMALL_INDEX_BYTES && "--threads=1",
+    process.platform === "win32" && "--path-separator=/",
+    "--glob=!.git",
+    ...skip.map((folder) => folder !== ".git" && `--glob=!${folder.replace(/\/$/, "")}/`),
+  ].filter((option) => option !== false);
+}
 
 /**
  * Runs ripgrep over hidden files too, and with `/` in the paths it prints. `take` gets its output in pieces that end
@@ -30,16 +56,14 @@ const COMPLAINED = 2;
  * if it did not get to its end.
  */
 export const ripgrep = Effect.fnUntraced(function* (
-  { cwd, skip }: Walk,
+  walk: Walk,
   args: readonly string[],
   terminator: "\n" | "\0",
   take: (records: string) => boolean,
 ) {
   const { default: program } = yield* Effect.promise(embedded);
-  const walk = ["--no-config", "--hidden", "--no-require-git", "--no-ignore-messages"];
-  if (process.platform === "win32") walk.push("--path-separator=/");
-  const skipped = ["--glob=!.git", ...skip.map((folder) => `--glob=!${folder.replace(/\/$/, "")}/`)];
-  const child = yield* spawn({ argv: [unpacked(program), ...walk, ...skipped, ...args], cwd });
+  const argv = [unpacked(program), ...walkOptions(walk), ...args, "--", ...(walk.paths ?? [])];
+  const child = yield* spawn({ argv, cwd: walk.cwd, childless: true });
 
   const decoder = new TextDecoder();
   const enough = Promise.withResolvers<undefined>();

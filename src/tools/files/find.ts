@@ -15,12 +15,12 @@ export const findFiles = Effect.fnUntraced(function* ({ pattern }: FindArguments
   const start = project.show(project.resolve(folder));
   if (!existsSync(project.resolve(folder))) return { output: `No files: ${start} does not exist.` };
   const narrow = prefilter(rest);
-  const matches = narrow.length > 0 && /^\*\*\/[^/]*$/.test(rest) ? undefined : globMatcher(rest);
+  const matches = narrow.length > 0 && /^(\*\*\/)+[^/]*$/.test(rest) ? undefined : globMatcher(rest);
 
   // Only the first page is kept in order, since sorting every name would take longer than finding it.
   let [first, last, count]: [string[], string | undefined, number] = [[], undefined, 0];
-  const args = ["--files", "--null", ...narrow, ...startingAt(start)];
-  const complaint = yield* ripgrep(yield* projectWalk, args, "\0", (records) => {
+  const walk = startingAt(yield* projectWalk, start);
+  const complaint = yield* ripgrep(walk, ["--files", "--null", ...narrow], "\0", (records) => {
     for (const file of records.split("\0")) {
       if (!file || (matches && !matches(within(start, file)))) continue;
       count++;

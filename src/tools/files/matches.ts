@@ -2,6 +2,10 @@ const MAX_SHOWN = 300;
 /** Of a longer line, what is shown before the match. */
 const LEAD_BYTES = 100;
 const BINARY_REMARK = /binary file.* \(found "\\0" byte around offset \d+\)$/;
+const OMITTED = /^\d+:\d+:\[Omitted long /;
+
+/** What decoding makes of bytes that are not UTF-8. */
+export const GARBLED = "\ufffd";
 
 /** What ripgrep must print for `Matches` to read it. */
 export const FORMAT = ["--null", "--line-number", "--column", "--with-filename", "--max-columns=4000000"];
@@ -13,24 +17,37 @@ export class Matches {
   private readonly files = new Map<string, string[] | undefined>();
   /** A line without a NUL is the start of a file name that holds a line break, or a remark on a binary file. */
   private nameStart = "";
+  private readonly setAside = new Set<string>();
 
   /** Withheld matches are not even counted: a count would answer questions about the content. */
   constructor(private readonly isWanted: (file: string) => boolean) {}
 
-  take(records: string): void {
+  /** With `probes`, a garbled line need not be a match, so its file is set aside to be searched again. */
+  take(records: string, probes = false): void {
     for (const record of records.split("\n").slice(0, -1)) {
       const split = record.indexOf("\0");
       const file = this.nameStart + (split < 0 ? record : record.slice(0, split));
       this.nameStart = split < 0 && !BINARY_REMARK.test(record) ? `${file}\n` : "";
-      if (split < 0) continue;
+      if (split < 0 || this.setAside.has(file)) continue;
       if (!this.files.has(file)) this.files.set(file, this.isWanted(file) ? [] : undefined);
-      if (this.files.get(file)?.push(shown(record.slice(split + 1)))) this.count++;
+      const [lines, line] = [this.files.get(file), record.slice(split + 1)];
+      if (lines && probes && (line.includes(GARBLED) || OMITTED.test(line))) {
+        this.forget(file);
+        this.setAside.add(file);
+      } else if (lines?.push(shown(line))) this.count++;
     }
   }
 
   forget(file: string): void {
     this.count -= this.files.get(file)?.length ?? 0;
     this.files.delete(file);
+    this.setAside.delete(file);
+  }
+
+  /** The files that may be in another encoding: those set aside, and those that would spoil the page. */
+  garbled(limit: number): string[] {
+    const spoilt = this.page(limit).filter(([, lines]) => lines.some((line) => line.includes(GARBLED)));
+    return [...this.setAside, ...spoilt.map(([file]) => file)];
   }
 
   /** The first lines, under the paths in order. */

@@ -2,15 +2,16 @@ import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { Effect } from "effect";
 import { ToolError } from "../../domain/errors";
+import { lazy } from "../../domain/lazy";
 import type { ToolOutput } from "../../domain/tool";
-import { listPaths, ripgrep } from "../../host/ripgrep";
+import { ripgrep, type Walk } from "../../host/ripgrep";
 import { attempt, requireFile } from "../../host/text-file";
 import { Config } from "../../services/config/config";
 import { Permission } from "../../services/permission/permission";
 import { Project } from "../../services/project/project";
 import { globMatcher, prefilter } from "./glob";
-import { byEncoding, NOT_UTF8 } from "./legacy-files";
-import { FORMAT, Matches } from "./matches";
+import { isWide } from "./large-file";
+import { FORMAT, GARBLED, Matches } from "./matches";
 import type { SearchArguments } from "./tools";
 import { caveatOf, projectWalk, searchFailure, startingAt, within } from "./walk";
 
@@ -18,6 +19,8 @@ import { caveatOf, projectWalk, searchFailure, startingAt, within } from "./walk
 const MAX_COUNTED = 10_000;
 /** A pattern that names characters outside ASCII, in any way. */
 const BEYOND_ASCII = /[^\0-\x7f]|\\[pPuUx]/;
+
+const byEncoding = lazy(async () => (await import("./legacy-files")).byEncoding);
 
 export const searchCode = Effect.fnUntraced(function* ({ pattern, path = ".", glob, literal }: SearchArguments) {
   const project = yield* Project;
@@ -33,30 +36,33 @@ export const searchCode = Effect.fnUntraced(function* ({ pattern, path = ".", gl
 
   const fitsGlob = fileFilter(glob, start, stats.isFile());
   const isWanted = (file: string): boolean => fitsGlob(file) && permission.mayReveal(resolve(project.root, file));
-  const where = [...(glob && !glob.startsWith("!") ? prefilter(glob) : []), ...startingAt(start)];
   const matches = new Matches(isWanted);
   const hasRoom = (): boolean => matches.count < Math.max(MAX_COUNTED, max_results);
-  const search = (args: readonly string[], goesOn: () => boolean) =>
-    ripgrep(walk, [...FORMAT, ...matcher(pattern, literal), ...args], "\n", (records) => {
-      matches.take(records);
-      return goesOn();
-    }).pipe(Effect.mapError(searchFailure));
+  const search = (where: Walk, args: readonly string[], take: (records: string) => boolean) =>
+    Effect.mapError(ripgrep(where, [...FORMAT, ...matcher(pattern, literal), ...args], "\n", take), searchFailure);
 
-  const complaint = yield* search(where, hasRoom);
+  // ripgrep takes files for UTF-8. ASCII matches in the others all the same, and only their lines come out garbled.
+  // Other text does not, so then the same pass also looks for what is garbled.
+  const probes = BEYOND_ASCII.test(pattern);
+  const args = [
+    ...(glob && !glob.startsWith("!") ? prefilter(glob) : []),
+    ...(probes ? ["--encoding=utf-8", `--regexp=${GARBLED}`] : []),
+  ];
+  let complaint = yield* search(startingAt(walk, start), args, (records) => (matches.take(records, probes), hasRoom()));
   if (complaint.startsWith("rg: regex could not be compiled")) {
     const message = "The pattern is not a valid regex. Escape it, or set literal.";
     return yield* new ToolError({ code: "INVALID_ARGUMENTS", message, output: reasonOf(complaint) });
   }
 
-  // ripgrep takes files for UTF-8. ASCII matches in the others all the same, and only their lines come out garbled.
-  const suspects =
-    BEYOND_ASCII.test(pattern) && hasRoom()
-      ? yield* Effect.mapError(listPaths(walk, ["--files-with-matches", NOT_UTF8, ...where]), searchFailure)
-      : matches.page(max_results).flatMap(([file, lines]) => (lines.some((one) => one.includes("\ufffd")) ? file : []));
-  for (const { encoding, files } of yield* byEncoding(project.root, suspects.filter(isWanted))) {
+  // UTF-16 without a byte order mark passes for binary, which is worth a look only in a file that was named.
+  const isMissed = stats.isFile() && matches.count === 0 && isWanted(start) && (yield* isWide(project.resolve(path)));
+  const suspects = isMissed ? [start] : matches.garbled(max_results);
+  for (const { encoding, files } of suspects.length > 0 ? yield* byEncoding(project.root, suspects) : []) {
+    if (encoding === "auto" && !probes) continue;
     for (const file of files) matches.forget(file);
-    const before = matches.count;
-    yield* search([`--encoding=${encoding}`, "--", ...files], () => matches.count < before + MAX_COUNTED);
+    const limit = matches.count + MAX_COUNTED;
+    const take = (records: string): boolean => (matches.take(records), matches.count < limit);
+    complaint = (yield* search({ ...walk, paths: files }, [`--encoding=${encoding}`], take)) || complaint;
   }
 
   const { count } = matches;

@@ -15,7 +15,7 @@ export const searchFailure = ({ message }: SpawnError): ToolError =>
   new ToolError({ code: "EXECUTION_ERROR", message });
 
 /** With no path, ripgrep prints paths without a leading `./`. */
-export const startingAt = (folder: string): string[] => (folder === "." ? [] : ["--", folder]);
+export const startingAt = (walk: Walk, folder: string): Walk => (folder === "." ? walk : { ...walk, paths: [folder] });
 
 /** A path that ripgrep printed, from the folder that it started at. */
 export const within = (folder: string, path: string): string =>

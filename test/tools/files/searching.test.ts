@@ -49,6 +49,8 @@ test("find_files", async () => {
   const cases = {
     "*.ts": "src/a.ts",
     "**/*.{tsx,yml}": ".github/ci.yml\nsrc/[id]/订单 1.tsx",
+    "src/**/**/*.rs": "src/target/arm.rs",
+    "**/target/*.rs": "src/target/arm.rs",
     "./src/*": "src/a.ts\nsrc/copy (1).md",
     "src/[id]/*": "src/[id]/订单 1.tsx",
     "src/target/": "src/target/arm.rs",
@@ -107,6 +109,47 @@ test("a file in another encoding is searched and shown as read_file shows it", a
     `gbk.c\n${line}\nutf16.c\n${line}\nutf8.c\n${line}`,
     "latin.txt\n1:Die Größe der Datei ist für uns nicht wichtig.",
   ]);
+});
+
+test("a damaged line is no match for Chinese text, and hides none", async () => {
+  const texts = {
+    "binary.pdf": Buffer.concat([Buffer.of(0xff, 10), Buffer.alloc(200_000, "x\n"), Buffer.of(0)]),
+    "huge-line.txt": Buffer.concat([Buffer.alloc(4_000_001, "x"), Buffer.of(0xff, 10)]),
+    "marks.txt": "库存 1\n\ufffd\n库存 \ufffd\n",
+    "stray.txt": Buffer.concat([Buffer.from(`${"数量不能小于零\n".repeat(20)}库存\n`), Buffer.of(0xff, 10)]),
+  };
+  await using world = await worldOf([search("库存"), search("(?<=^)库存 \\d"), search("\ufffd$", { glob: "m*" })], {
+    files: texts,
+  });
+  await world.run("Go");
+  expect(world.results).toEqual([
+    "marks.txt\n1:库存 1\n3:库存 \ufffd\nstray.txt\n21:库存",
+    "marks.txt\n1:库存 1",
+    "marks.txt\n2:\ufffd\n3:库存 \ufffd",
+  ]);
+});
+
+test("a named file in UTF-16 without a mark is searched, and one in UTF-32 is not passed off as searched", async () => {
+  const text = "int other = 1;\r\nint stock = 0; // 库存\r\n".repeat(2);
+  const texts = Object.fromEntries(["utf16le", "utf16be", "utf32le"].map((name) => [name, iconv.encode(text, name)]));
+  const steps = Object.keys(texts).map((path) => search("stock", { path }));
+  await using world = await worldOf(steps, { files: texts });
+  await world.run("Go");
+  const lines = "2:int stock = 0; // 库存\n4:int stock = 0; // 库存";
+  expect(world.results.slice(0, 2)).toEqual([`utf16le\n${lines}`, `utf16be\n${lines}`]);
+  expect(world.results[2]).toMatch(/\[incomplete: .*UTF-32/);
+});
+
+test.each([
+  ["a repository is not hidden by a .gitignore above it", true, ".gitignore", "*", "src/a.ts\nsrc/b.ts"],
+  ["an .ignore above a repository holds", true, ".ignore", "b.ts", "src/a.ts"],
+  ["a .gitignore above a plain folder holds", false, ".gitignore", "b.ts", "src/a.ts"],
+])("%s", async (_, git, name, rule, listed) => {
+  const steps = [find("*.ts"), find("src/*.ts"), search("needle", { glob: "a.ts" })];
+  await using world = await worldOf(steps, { git, files: { "src/a.ts": "needle\n", "src/b.ts": "" } });
+  world.write({ [`../${name}`]: `${rule}\n` });
+  await world.run("Go");
+  expect(world.results).toEqual([listed, listed, "src/a.ts\n1:needle"]);
 });
 
 test("of a long line, the part that matches is shown", async () => {
