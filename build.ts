@@ -3,7 +3,7 @@
 import { build } from "./scripts/executable";
 
 try {
-  build({ onlyIfStale: process.argv.includes("--if-stale") });
+  await build({ onlyIfStale: process.argv.includes("--if-stale") });
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
   process.exit(1);

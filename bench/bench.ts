@@ -29,7 +29,7 @@ const [part, ...args] = process.argv.slice(2);
 if (part === "install-peers") process.exit(run("race/install-peers.ts") ? 0 : 1);
 if (part !== undefined && part !== "race" && part !== "growth") fail(USAGE);
 
-build({ onlyIfStale: true });
+await build({ onlyIfStale: true });
 const raced = part === "growth" || run("race/race.ts", args);
 const grew = part === "race" || growth(args);
 process.exit(raced && grew ? 0 : 1);

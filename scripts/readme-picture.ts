@@ -2,7 +2,7 @@
 // Usage: bun scripts/readme-picture.ts [dark|light] [FILE]
 import { join } from "node:path";
 import { call, startWorld, together } from "../test/support";
-import { ROOT } from "./executable";
+import { ROOT } from "./compile";
 import { pictureOf } from "./screen-picture";
 
 const [theme = "dark", file = join(ROOT, "docs/terminal.svg")] = process.argv.slice(2);

@@ -1,8 +1,11 @@
 // Records which functions and strings ordinary runs use, so that the build can lay them side by side and a run maps
-// fewer pages. The record names them by hash, and only loses its effect as the code changes: renew it before a release.
+// fewer pages. A record only loses its effect as the code changes: renew it before a release, on Linux x64.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { call, startWorld, type World } from "../test/support";
-import { ORDER_FILE } from "./executable";
+import { compile, type Form, orderFile, ROOT } from "./compile";
+
+const RECORDER = join(ROOT, "dist", "staging", "recorder");
 
 const script = [
   call("search_code", { pattern: "answer" }),
@@ -13,14 +16,6 @@ const script = [
 ];
 const files = { "a.js": "const answer = 41;\n", "check.sh": "grep 42 a.js\n" };
 
-async function record(protocol: "openai" | "anthropic", use: (world: World) => Promise<unknown>): Promise<string[]> {
-  await using world = await startWorld({ script, files, protocol, git: true, args: ["--permission-mode", "allow"] });
-  const out = join(world.root, "order");
-  world.env.BUN_BYTECODE_ORDER_OUT = out;
-  await use(world);
-  return (await Bun.file(out).text()).trimEnd().split("\n");
-}
-
 async function converse(world: World): Promise<void> {
   const terminal = world.terminal([]);
   await terminal.waitFor("Ask anything");
@@ -30,8 +25,21 @@ async function converse(world: World): Promise<void> {
   await terminal.exited;
 }
 
-const oneShot = (world: World): Promise<unknown> => world.run("Fix it.");
-const lines = [await record("openai", oneShot), await record("anthropic", oneShot), await record("openai", converse)];
-// The other kinds of line list what a run did not use.
-const used = lines.flat().filter((line) => /^[vFMS]/.test(line));
-await Bun.write(ORDER_FILE, `${[...new Set(used)].join("\n")}\n`);
+async function record(form: Form, run: "one-shot" | "terminal"): Promise<void> {
+  const protocol = run === "one-shot" ? "openai" : "anthropic";
+  const args = ["--permission-mode", "allow"];
+  await using world = await startWorld({ script, files, protocol, git: true, args, binary: RECORDER });
+  const out = join(world.root, "order");
+  world.env.BUN_BYTECODE_ORDER_OUT = world.env.BUN_AOT_ORDER_OUT = out;
+  await (run === "one-shot" ? world.run("Fix it.") : converse(world));
+  const text = await Bun.file(out).text();
+  // The other kinds of line list what a run did not use.
+  await Bun.write(orderFile(form, run), form === "bytecode" ? text.replace(/^[^vFMS].*\n/gm, "") : text);
+}
+
+for (const form of ["machine-code", "bytecode"] as const) {
+  await compile(RECORDER, { form, recording: true });
+  await record(form, "one-shot");
+  await record(form, "terminal");
+}
+rmSync(RECORDER);

@@ -1,22 +1,18 @@
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { compile, ROOT } from "../executable";
+import { compile, ROOT } from "../compile";
 import { thirdPartyLicences } from "./licences";
-import { compileOptions, executableName, type Target, TARGETS } from "./targets";
+import { executableName, runtimeOf, type Target, TARGETS } from "./targets";
 
 const OUTPUT = join(ROOT, "dist", "release");
 const STAGING = join(ROOT, "dist", "staging", "release");
 
 async function archive(target: Target): Promise<string> {
   const folder = join(STAGING, target);
-  const metafile = join(STAGING, `${target}.json`);
-  const { libc, flags } = compileOptions(target);
   mkdirSync(folder, { recursive: true });
-  compile(join(folder, executableName(target)), { libc, flags: [...flags, `--metafile=${metafile}`] });
-
-  const { inputs } = (await Bun.file(metafile).json()) as Bun.BuildMetafile;
-  writeFileSync(join(folder, "THIRD-PARTY-LICENSES.txt"), thirdPartyLicences(ROOT, Object.keys(inputs)));
+  const inputs = await compile(join(folder, executableName(target)), { target, runtime: runtimeOf(target) });
+  writeFileSync(join(folder, "THIRD-PARTY-LICENSES.txt"), thirdPartyLicences(ROOT, inputs));
   copyFileSync(join(ROOT, "LICENSE"), join(folder, "LICENSE"));
   const name = `bettercode-${target}.tar.gz`;
   await Bun.$`tar -czf ${join(OUTPUT, name)} ${executableName(target)} LICENSE THIRD-PARTY-LICENSES.txt`.cwd(folder);

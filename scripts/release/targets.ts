@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type CompileOptions, ROOT } from "../executable";
+import { HOST, ROOT } from "../compile";
 
 export const TARGETS = [
   "linux-x64",
@@ -18,12 +17,8 @@ export const executableName = (target: Target): string => `bettercode${suffix(ta
 const suffix = (target: Target): string => (target.startsWith("windows") ? ".exe" : "");
 
 /** The runtime comes from a package that the lock file pins, not from a download at build time. */
-export function compileOptions(target: Target): Required<CompileOptions> {
+export function runtimeOf(target: Target): string | undefined {
   const runtime = join(ROOT, `node_modules/@oven/bun-${target.replace("arm64", "aarch64")}/bin/bun${suffix(target)}`);
   // Bun's install script moves this machine's runtime out of its package. For that one, Bun copies itself.
-  const from = existsSync(runtime) ? [`--compile-executable-path=${runtime}`] : [];
-  return {
-    libc: target.endsWith("musl") ? "musl" : "glibc",
-    flags: [`--target=bun-${target}`, ...from],
-  };
+  return target === HOST ? undefined : runtime;
 }

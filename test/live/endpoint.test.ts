@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../scripts/executable";
+import { ROOT } from "../../scripts/compile";
 import { PROTOCOLS, startWorld } from "../support";
 
 // Opt-in: it talks to a real model, which costs time or money. CONTRIBUTING.md lists the variables.

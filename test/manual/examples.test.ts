@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../scripts/executable";
+import { ROOT } from "../../scripts/compile";
 import { PLAIN } from "../services/mcp/servers";
 import { BINARY, call, DUMMY_KEY, startWorld, type World, type WorldOptions } from "../support";
 import { PipedProcess } from "../support/process";

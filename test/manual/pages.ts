@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../scripts/executable";
+import { ROOT } from "../../scripts/compile";
 
 const FENCE = /^```(\w*)\n(.*?)^```$/gms;
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { ROOT } from "../../scripts/executable";
+import { ROOT } from "../../scripts/compile";
 import { BUILT_IN_COMMANDS } from "../../src/commands/registry";
 import { wordsOf } from "../../src/domain/argument-words";
 import { parseCommandLine, SUBCOMMANDS } from "../../src/domain/command-line";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../scripts/executable";
+import { ROOT } from "../../scripts/compile";
 import { TARGETS } from "../../scripts/release/targets";
 import { startWorld, type World } from "../support";
 import { PipedProcess } from "../support/process";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../scripts/executable";
+import { ROOT } from "../../scripts/compile";
 import { call, startWorld, type World } from "../support";
 import { type Launch, PipedProcess } from "../support/process";
 

@@ -8,7 +8,7 @@ import { TerminalProcess, type TerminalSize } from "./terminal";
 
 /** The executable under test: the one that `BETTERCODE_BINARY` names, else a fresh build. */
 export const BINARY = process.env.BETTERCODE_BINARY ?? EXECUTABLE;
-if (BINARY === EXECUTABLE) build({ onlyIfStale: true });
+if (BINARY === EXECUTABLE) await build({ onlyIfStale: true });
 
 export const DUMMY_KEY = "sk-dummy-key-for-tests";
 
@@ -26,6 +26,8 @@ export interface WorldOptions extends ModelServerOptions {
   provider?: object;
   /** Further sections of `~/.bettercode/config.yaml`. `false` writes no such file. */
   config?: object | false | ((server: ModelServer) => object);
+  /** Default: `BINARY`. */
+  binary?: string;
   /** Arguments put before those of every run. */
   args?: string[];
   env?: Launch["env"];
@@ -149,7 +151,7 @@ export class World implements AsyncDisposable {
   }
 
   private start<T extends PipedProcess | TerminalProcess>(args: Args, options: RunOptions, make: (_: Launch) => T): T {
-    const command = [BINARY, ...(this.options.args ?? []), ...[args].flat()];
+    const command = [this.options.binary ?? BINARY, ...(this.options.args ?? []), ...[args].flat()];
     const started = make({ command, cwd: this.path(options.cwd ?? "."), env: { ...this.env, ...options.env } });
     const resumes = command.some((argument) => /^(-c|-r|--continue|--resume)(=|$)/.test(argument));
     if (!resumes) void started.child.exited.then(this.server.allowNewConversation());

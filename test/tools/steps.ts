@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { ROOT } from "../../scripts/executable";
+import { ROOT } from "../../scripts/compile";
 import { call, startWorld } from "../support";
 
 type Options = NonNullable<Parameters<typeof startWorld>[0]>;

@@ -4,7 +4,7 @@ import { Effect } from "effect";
 import { parseMarkdown } from "../../services/config/front-matter";
 import { parseRole, type Role } from "./role";
 
-/** A macro: it runs at build time, so that the executable holds the roles already parsed. */
+/** The build runs this, and the executable holds only its result. See scripts/compile.ts. */
 export function builtInRoles(): Role[] {
   return ["general", "explore"].map((name) => {
     const path = join(import.meta.dir, "../../../agents", `${name}.md`);

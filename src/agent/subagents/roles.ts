@@ -2,7 +2,7 @@ import { Context, Effect, Layer } from "effect";
 import { ToolError } from "../../domain/errors";
 import { watchDefinitions } from "../../services/definitions/definitions";
 import { ROLE_LOCATIONS } from "../../services/definitions/locations";
-import { builtInRoles } from "./built-in-roles" with { type: "macro" };
+import { builtInRoles } from "./built-in-roles";
 import type { Role } from "./role";
 
 /** The roles that sub-agents are made from, as they are on disk now. */

@@ -5,7 +5,7 @@ import { readMarkdown } from "../config/front-matter";
 import { parseSkill } from "./parse-skill";
 import type { Skill } from "./skill";
 
-/** Runs as a macro, at build time: the executable holds the parsed skills, and starts without loading the parser. */
+/** The build runs this, and the executable holds only its result. See scripts/compile.ts. */
 export function builtInSkills(): Skill[] {
   const folder = join(import.meta.dir, "../../../skills");
   return readdirSync(folder)

@@ -8,7 +8,7 @@ import type { DefinitionFile } from "../definitions/discover";
 import { SKILL_LOCATIONS } from "../definitions/locations";
 import { Permission } from "../permission/permission";
 import type { SessionLog } from "../session/session";
-import { builtInSkills } from "./built-in" with { type: "macro" };
+import { builtInSkills } from "./built-in";
 import type { Skill } from "./skill";
 
 /** The run's skills, which all agents share. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { ROOT } from "../../../scripts/compile";
 import { call, startWorld, type TerminalProcess as Terminal } from "../../support";
 import { count, openTerminal, underShell } from "./session";
 
@@ -54,12 +55,12 @@ describe.concurrent("leaving", () => {
   });
 
   test.each([
-    ["SIGTERM", "kill -TERM", 130],
-    ["an uncaught error", "kill -USR2", 1],
-  ])("after %s the terminal is as it was found", async (_, kill, status) => {
+    ["SIGTERM", '"$BETTERCODE"', "kill -TERM", 130],
+    // The executable preloads nothing, so the fault is planted in a run from source.
+    ["an uncaught error", `"${process.execPath}" --preload ./fault.js "${ROOT}/src/main.ts"`, "kill -USR2", 1],
+  ])("after %s the terminal is as it was found", async (_, start, kill, status) => {
     const files = { "fault.js": 'process.on("SIGUSR2", () => { throw new Error("planted fault"); });' };
     await using world = await startWorld({ files });
-    const start = 'BUN_OPTIONS="--preload ./fault.js" "$BETTERCODE"';
     const terminal = underShell(world, `${start}; echo "ended $?"; read line`);
     try {
       await terminal.waitFor("/200K");

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../../scripts/executable";
+import { ROOT } from "../../../scripts/compile";
 
 test("each test that the security page cites exists", () => {
   const read = (path: string) => readFileSync(join(ROOT, path), "utf8");

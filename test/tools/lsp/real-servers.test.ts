@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../../../scripts/executable";
+import { ROOT } from "../../../scripts/compile";
 import { call } from "../../support";
 import { edit, TOOLCHAINS, use, worldOf } from "../steps";
 import { testWith } from "../test-with";
