@@ -59,6 +59,7 @@ export async function compile(outfile: string, options: CompileOptions = {}): Pr
   const { success, logs, metafile } = await Bun.build({
     entrypoints: [join(ROOT, "src", "main.ts")],
     compile: executable,
+    tsconfig: join(import.meta.dir, "tsconfig.build.json"),
     // The default format of bytecode, cjs, has no top-level await.
     format: "esm",
     // Without splitting, a module behind an import() that is never taken still costs time and memory.
