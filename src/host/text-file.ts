@@ -32,16 +32,22 @@ const MARK = "\ufeff";
 const MAX_WHOLE_BYTES = 64 * 1024 * 1024;
 
 /** `label` names the file in errors. */
-export const decodeText = Effect.fnUntraced(function* (bytes: Buffer, label: string) {
-  const decoded =
-    isUtf8(bytes) && !bytes.includes(0)
-      ? { text: bytes.toString(), encoding: UTF8 }
-      : (yield* Effect.promise(() => import("./encodings"))).decodeForeign(bytes);
-  if (!decoded) return yield* new ToolError({ code: "NOT_TEXT_FILE", message: `${label} is a binary file.` });
-  const marked = decoded.text.startsWith(MARK);
-  const file: TextFile = { ...decoded, text: decoded.text.slice(+marked), marked };
-  return file;
-});
+export function decodeText(bytes: Buffer, label: string): Effect.Effect<TextFile, ToolError> {
+  if (isUtf8(bytes) && !bytes.includes(0)) return Effect.succeed(unmarked({ text: bytes.toString(), encoding: UTF8 }));
+  return Effect.flatMap(
+    Effect.promise(() => import("./encodings")),
+    ({ decodeForeign }) => {
+      const decoded = decodeForeign(bytes);
+      if (decoded) return Effect.succeed(unmarked(decoded));
+      return Effect.fail(new ToolError({ code: "NOT_TEXT_FILE", message: `${label} is a binary file.` }));
+    },
+  );
+}
+
+function unmarked({ text, encoding }: Decoded): TextFile {
+  const marked = text.startsWith(MARK);
+  return { text: text.slice(+marked), encoding, marked };
+}
 
 /** The bytes of `file` with another text. Fails if its encoding cannot hold that. */
 export function encodeText({ encoding, marked }: TextFile, text: string): Effect.Effect<Buffer, ToolError> {

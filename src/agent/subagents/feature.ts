@@ -80,7 +80,7 @@ export const subagents = Effect.fnUntraced(function* (oneShot: boolean) {
       session.takePosted(isReport);
       for (const task of undelivered(session.entries())) session.post(resultNote(task));
       if (!session.transcript().prefix?.tools.some(({ name }) => name === "agent")) return;
-      const all = yield* roles.all;
+      const all = yield* roles.outlines;
       const described = all.map(({ name, description }) => `${name} (${oneLine(description, 160)})`).join(", ");
       rolesNote = `Roles: ${described.length <= ROLES_NOTE_LIMIT ? described : all.map(({ name }) => name).join(", ")}`;
     }),

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, type Stats, statSync } from "node:fs";
 import { Effect, Result, Schema, SchemaAST } from "effect";
 import { errnoOf, messageOf, UserError } from "../../domain/errors";
 import { decodeText } from "../../host/text-file";
@@ -41,17 +41,17 @@ export function readDocument(path: string): Effect.Effect<Document | undefined, 
 }
 
 /** A small text file, without its BOM and with `\n` line ends. Gives nothing when there is no such file. */
-export function readText(path: string): Effect.Effect<string | undefined, UserError> {
+export function readText(path: string, known?: Stats): Effect.Effect<string | undefined, UserError> {
   return Effect.suspend(() => {
     const refuse = (problem: string): Effect.Effect<never, UserError> =>
       Effect.fail(new UserError({ message: `${path} ${problem}` }));
     try {
-      const stats = statSync(path, { throwIfNoEntry: false });
+      const stats = known ?? statSync(path, { throwIfNoEntry: false });
       if (!stats) return Effect.undefined;
       if (!stats.isFile()) return refuse("is not a plain file. Remove or rename it.");
       if (stats.size > MAX_BYTES) return refuse("is larger than 1 MB. Shorten it.");
       return Effect.mapBoth(decodeText(readFileSync(path), path), {
-        onSuccess: ({ text }) => text.replace(/\r\n?/g, "\n"),
+        onSuccess: ({ text }) => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text),
         onFailure: () => new UserError({ message: `${path} is not text. Save it as UTF-8.` }),
       });
     } catch (error) {
@@ -60,8 +60,12 @@ export function readText(path: string): Effect.Effect<string | undefined, UserEr
   });
 }
 
-/** Parses JSON (comments allowed) when the path ends in `.json`, and YAML otherwise. */
-export function parseDocument(path: string, text: string): Effect.Effect<Document, UserError> {
+/** Parses JSON (comments allowed) when the path ends in `.json`, and YAML otherwise. YAML that is not valid goes to `mend`. */
+export function parseDocument(
+  path: string,
+  text: string,
+  mend?: (text: string) => string,
+): Effect.Effect<Document, UserError> {
   return Effect.suspend(() => {
     const json = path.endsWith(".json");
     try {
@@ -72,6 +76,7 @@ export function parseDocument(path: string, text: string): Effect.Effect<Documen
       }
     } catch (error) {
       if (json) return Effect.flatMap(explanations, ({ jsonError }) => Effect.fail(jsonError(path, text, error)));
+      if (mend) return parseDocument(path, mend(text));
     }
     return Effect.flatMap(explanations, ({ parseStrictly }) => parseStrictly(path, text));
   });

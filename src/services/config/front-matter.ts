@@ -14,7 +14,7 @@ export function readMarkdown(path: string): Effect.Effect<Markdown | undefined, 
 }
 
 /** `yaml` starts with a blank line for each line above it. Gives nothing when the front matter never ends. */
-export function splitMarkdown(text: string): { readonly yaml: string; readonly body: string } | undefined {
+function splitMarkdown(text: string): { readonly yaml: string; readonly body: string } | undefined {
   const opening = /^\s*---[ \t]*\n/.exec(text)?.[0];
   if (!opening) return { yaml: "", body: text.trim() };
   const rest = text.slice(opening.length);
@@ -32,8 +32,8 @@ export function parseMarkdown(path: string, text: string): Effect.Effect<Markdow
   if (!parts) {
     return Effect.fail(new UserError({ message: `${path}:1: The front matter never ends. Close it with a --- line.` }));
   }
-  const yaml = isYaml(parts.yaml) ? parts.yaml : parts.yaml.replace(ONE_LINE_ENTRY, quoteProse);
-  return Effect.map(parseDocument(path, yaml), (frontMatter) => ({ frontMatter, body: parts.body }));
+  const mend = (yaml: string): string => yaml.replace(ONE_LINE_ENTRY, quoteProse);
+  return Effect.map(parseDocument(path, parts.yaml, mend), (frontMatter) => ({ frontMatter, body: parts.body }));
 }
 
 const ONE_LINE_ENTRY = /(?<=^|\n)([\w-]+):[ \t]+(\S[^\n]*)(?=\n)(?!\s*\n[ \t]+[^\s#])/g;

@@ -5,13 +5,13 @@ import { isWithin } from "../../domain/access";
 import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
 import { entriesOf } from "../../host/quiet-reads";
-import { type DefinitionFile, discover } from "../definitions/discover";
+import { discover } from "../definitions/discover";
 import { ROLE_LOCATIONS, SKILL_LOCATIONS } from "../definitions/locations";
-import { rememberParsed } from "../definitions/parsed-files";
+import { markdownOf } from "../definitions/markdown-of";
 import { readInstructions, sessionFiles } from "../instructions/instruction-files";
 import type { Project } from "../project/project";
-import { isMapping, readDocument, readText, valueAt } from "./document";
-import { parseMarkdown, splitMarkdown } from "./front-matter";
+import { isMapping, readDocument, valueAt } from "./document";
+import type { Markdown } from "./front-matter";
 import { splitByTrust } from "./merge-settings";
 import { projectSettingsFiles } from "./settings-files";
 
@@ -80,11 +80,10 @@ export const powersOf = Effect.fnUntraced(function* (
   const definitions = [SKILL_LOCATIONS, ROLE_LOCATIONS].flatMap((kind) =>
     discover(project, kind, { withUsers: false }),
   );
-  const rightsIn = (file: DefinitionFile) => Effect.orElseSucceed(widerRights(file.path), () => undefined);
-  const allRights = yield* rememberParsed(project, `rights-${project.key}`, rightsIn, Boolean)(definitions);
-  for (const [index, { path, real, folder, foreign }] of definitions.entries()) {
+  for (const file of definitions) {
+    const { path, real, folder, foreign } = file;
     if (!isWithin(root, real) || !/\.md$/i.test(real)) add(path, "a link", { "links to": real });
-    const rights = allRights[index] ?? [];
+    const rights = yield* Effect.match(markdownOf(file), { onSuccess: widerRights, onFailure: () => [] });
     if (rights.length > 0) add(path, "wider rights", Object.fromEntries(rights));
     if (!folder || foreign || !entriesOf(join(folder, "tools")).some(({ name }) => /\.tool\.ya?ml$/i.test(name)))
       continue;
@@ -103,16 +102,12 @@ export const powersOf = Effect.fnUntraced(function* (
 });
 
 /** What a skill's or a role's front matter would let run unasked. */
-const widerRights = Effect.fnUntraced(function* (path: string) {
-  const text = (yield* readText(path)) ?? "";
-  // Most files need no parsing. An escape could spell either word.
-  if (!/allowed|permission|\\/i.test(splitMarkdown(text)?.yaml ?? "")) return [];
-  const { data } = (yield* parseMarkdown(path, text)).frontMatter;
+function widerRights({ frontMatter: { data } }: Markdown): [string, unknown][] {
   return Object.entries(isMapping(data) ? data : {}).filter(
     ([key, value]) =>
       /^allowed.?tools$/i.test(key) || (/^permission.?mode$/i.test(key) && /allow|bypass|accept/i.test(String(value))),
   );
-});
+}
 
 function scriptsNamedIn(data: unknown, root: string, cwd = root, isCommand = false): string[] {
   if (Array.isArray(data)) return data.flatMap((item) => scriptsNamedIn(item, root, cwd, isCommand));

@@ -3,12 +3,12 @@ import { isWithin } from "../../domain/access";
 import type { UserError } from "../../domain/errors";
 import { realPath } from "../../host/paths";
 import { readText } from "../config/document";
-import { type Markdown, parseMarkdown } from "../config/front-matter";
+import type { Markdown } from "../config/front-matter";
 import { Trust } from "../config/trust";
 import { Events } from "../frontend/events";
 import { Project } from "../project/project";
 import { type DefinitionFile, discover, type Locations } from "./discover";
-import { rememberParsed } from "./parsed-files";
+import { markdownOf } from "./markdown-of";
 
 interface Named {
   readonly name: string;
@@ -17,15 +17,15 @@ interface Named {
 export type Parse<T> = (markdown: Markdown, file: DefinitionFile) => Effect.Effect<T, UserError>;
 
 /** A sort of thing that people define in Markdown files: skills or roles. */
-export interface DefinitionKind<T extends Named> extends Locations {
+export interface DefinitionKind<T extends Outline, Outline extends Named> extends Locations {
   /** For messages: `Skill` or `Role`. */
   readonly noun: string;
   /** They rank below the user's and above plugins'. */
   readonly builtIn: readonly T[];
-  /** Changes when another file that the parser reads for this one does. */
-  stampBeside?(file: DefinitionFile): string;
+  /** What the model's list needs, with no look at the other keys. Nothing if that takes the parser. */
+  outline(markdown: Markdown, file: DefinitionFile): Outline | undefined;
   /** Called only when there is a file to read. The parser's errors name the file and the line. */
-  parser(): Promise<Parse<T>>;
+  readonly parser: () => Promise<Parse<T>>;
 }
 
 export interface Definitions<T> {
@@ -37,11 +37,19 @@ export interface Definitions<T> {
 
 type Reading<T> = { readonly name: string } & ({ readonly value: T } | { readonly problem: string });
 
-/**
- * Makes an Effect that gives the definitions as they are on disk now. Each run of it costs one stat for each file, reads
- * only those that changed, and tells the user once about each fault.
- */
-export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(kind: DefinitionKind<T>) {
+/** Both look at the disk again, and tell the user once about each fault that they come upon. */
+export interface Watched<T, Outline> {
+  readonly current: Effect.Effect<Definitions<T>>;
+  /** Of the usable ones. Among many, it may have one with a fault that only `current` finds. */
+  readonly outlines: Effect.Effect<readonly Outline[]>;
+}
+
+/** From here on, checking every file in full would hold up the first request. */
+const MANY = 16;
+
+export const watchDefinitions = Effect.fnUntraced(function* <T extends Outline, Outline extends Named>(
+  kind: DefinitionKind<T, Outline>,
+) {
   const project = yield* Project;
   const trust = yield* Trust;
   const events = yield* Events;
@@ -54,35 +62,35 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
     return !/\.md$/i.test(real) || !isWithin(project.root, real) || !isWithin(project.root, realPath(folder ?? path));
   }
 
-  const read = Effect.fnUntraced(function* (file: DefinitionFile): Effect.fn.Return<Reading<T>> {
+  const parseFully: Parse<T> = (markdown, file) =>
+    parse?.(markdown, file) ??
+    Effect.flatMap(Effect.promise(kind.parser), (loaded) => (parse = loaded)(markdown, file));
+  const parseBriefly: Parse<Outline> = (markdown, file) => {
+    const outline = kind.outline(markdown, file);
+    return outline ? Effect.succeed(outline) : parseFully(markdown, file);
+  };
+
+  function read<V extends Named>(file: DefinitionFile, parseFile: Parse<V>): Effect.Effect<Reading<V>> {
     if (leadsAway(file)) {
-      return {
-        name: file.name,
-        problem: `${file.path} links to another place. Run \`bettercode trust\` to follow it.`,
-      };
+      const problem = `${file.path} links to another place. Run \`bettercode trust\` to follow it.`;
+      return Effect.succeed({ name: file.name, problem });
     }
-    const parseFile = (parse ??= yield* Effect.promise(() => kind.parser()));
-    let text = "";
-    return yield* readText(file.path).pipe(
-      Effect.flatMap((found) => parseMarkdown(file.path, (text = found ?? ""))),
-      Effect.flatMap((markdown) => parseFile(markdown, file)),
-      Effect.match({
-        onSuccess: (value) => ({ name: value.name, value }),
-        onFailure: ({ message }) => ({ name: statedName(text) ?? file.name, problem: message }),
-      }),
+    return Effect.matchEffect(
+      Effect.flatMap(markdownOf(file), (markdown) => parseFile(markdown, file)),
+      {
+        onSuccess: (value) => Effect.succeed({ name: value.name, value }),
+        onFailure: ({ message }) => Effect.map(statedName(file), (name) => ({ name, problem: message })),
+      },
     );
-  });
+  }
 
-  // A fault may be passing, such as a disk that was busy.
-  const lasts = (reading: Reading<T>): boolean => "value" in reading;
-  const readOfUser = rememberParsed(project, kind.folder, read, lasts);
-  const readOfProject = rememberParsed(project, `${kind.folder}-${project.key}`, read, lasts);
-
-  // @effect-diagnostics-next-line returnEffectInGen:off
-  return Effect.gen(function* (): Effect.fn.Return<Definitions<T>> {
-    const usable = new Map<string, T>();
+  const collect = Effect.fnUntraced(function* <V extends Named>(
+    files: readonly DefinitionFile[],
+    parseFile: Parse<V>,
+  ): Effect.fn.Return<Definitions<V | T>> {
+    const usable = new Map<string, V | T>();
     const broken = new Map<string, string>();
-    const claim = (reading: Reading<T>): void => {
+    const claim = (reading: Reading<V | T>): void => {
       if (usable.has(reading.name) || broken.has(reading.name)) return;
       if ("value" in reading) return void usable.set(reading.name, reading.value);
       broken.set(reading.name, reading.problem);
@@ -92,25 +100,26 @@ export const watchDefinitions = Effect.fnUntraced(function* <T extends Named>(ki
       events.emit({ type: "notice", level: "warning", text });
     };
 
-    const files = discover(project, kind).map((file) => ({
-      ...file,
-      stamp: `${file.stamp} ${leadsAway(file)} ${kind.stampBeside?.(file)}`,
-    }));
-    const ofProject = yield* readOfProject(files.filter(({ inProject }) => inProject));
-    const ofUser = yield* readOfUser(files.filter(({ inProject }) => !inProject));
-    const ofPlugins: Reading<T>[] = [];
-    for (const { inProject, origin } of files) {
-      const reading = (inProject ? ofProject : ofUser).shift();
-      if (reading && origin === "plugin") ofPlugins.push(reading);
-      else if (reading) claim(reading);
-    }
+    for (const file of files) if (file.origin !== "plugin") claim(yield* read(file, parseFile));
     for (const value of kind.builtIn) claim({ name: value.name, value });
-    for (const reading of ofPlugins) claim(reading);
+    for (const file of files) if (file.origin === "plugin") claim(yield* read(file, parseFile));
     return { usable, broken };
   });
+
+  const watched: Watched<T, Outline> = {
+    current: Effect.suspend(() => collect(discover(project, kind), parseFully)),
+    outlines: Effect.gen(function* () {
+      const files = discover(project, kind);
+      return [...(yield* collect<Outline>(files, files.length < MANY ? parseFully : parseBriefly)).usable.values()];
+    }),
+  };
+  return watched;
 });
 
 /** The name in front matter that cannot be parsed as a whole. */
-function statedName(text: string): string | undefined {
-  return /^name:[ \t]*["']?([\w:-]+)["']?[ \t]*$/m.exec(text)?.[1];
+function statedName({ path, name }: DefinitionFile): Effect.Effect<string> {
+  return Effect.match(readText(path), {
+    onSuccess: (text) => /^name:[ \t]*["']?([\w:-]+)["']?[ \t]*$/m.exec(text ?? "")?.[1] ?? name,
+    onFailure: () => name,
+  });
 }

@@ -33,8 +33,8 @@ export interface DefinitionFile {
   readonly inProject: boolean;
   /** It lies in another agent's folder, and follows that agent's format. */
   readonly foreign: boolean;
-  /** Changes when the file does. */
-  readonly stamp: string;
+  /** Of `real`. */
+  readonly stats: Stats;
 }
 
 const MAX_DEPTH = 4;
@@ -67,7 +67,7 @@ export function discover(
   ];
 }
 
-type Found = Pick<DefinitionFile, "path" | "real" | "name" | "folder" | "stamp">;
+type Found = Pick<DefinitionFile, "path" | "real" | "name" | "folder" | "stats">;
 type Place = Pick<Found, "path" | "real">;
 
 function foldersUpTo(root: string, folder: string): string[] {
@@ -118,5 +118,5 @@ function fileAt({ path, real }: Place, name: string, folder?: string): Found[] {
   } catch {
     return [];
   }
-  return stats?.isFile() ? [{ path, real, name, folder, stamp: `${stats.ino} ${stats.ctimeMs} ${stats.size}` }] : [];
+  return stats?.isFile() ? [{ path, real, name, folder, stats }] : [];
 }

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Effect, Schema } from "effect";
 import type { UserError } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
 import { decodeDocument, readDocument, refuseAt, valueAt } from "../config/document";
 import type { Markdown } from "../config/front-matter";
 import { Text } from "../config/setting-types";
-import type { DefinitionFile } from "../definitions/discover";
 import { ToolList, toolNames, toolRules } from "../definitions/tool-names";
+import { codexPolicyFile, descriptionOf, isCommand, NAME, nameOf, type Source } from "./outline";
 import { readScripts } from "./read-scripts";
 import type { Skill } from "./skill";
 
@@ -41,26 +40,20 @@ const Ours = Schema.Struct({
   metadata: Anything,
 });
 
-const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_:-]{0,79}$/u;
 const TIERS = /haiku|sonnet|opus/;
 const MAX_DESCRIPTION = 1024;
 
-type Source = Pick<DefinitionFile, "name" | "folder" | "inProject" | "foreign"> & Pick<Skill, "origin">;
-
 export const parseSkill = Effect.fnUntraced(function* (
   { frontMatter, body }: Markdown,
-  file: Source,
+  file: Source & Pick<Skill, "origin" | "inProject">,
 ): Effect.fn.Return<Skill, UserError> {
   const { folder, foreign, origin, inProject } = file;
   const keys: Partial<typeof Ours.Type> = foreign
     ? yield* decodeDocument(frontMatter, Standard, { unknownKeys: "ignore" })
     : yield* decodeDocument(frontMatter, Ours);
-  const isCommand = foreign && !folder;
   const isolated = keys.mode === "isolated" || keys.context === "fork";
 
-  // Other agents take a title such as "PDF Tools" for a name, and know a command by its file alone.
-  const stated = foreign && (isCommand || !NAME.test(keys.name ?? "")) ? undefined : keys.name;
-  const name = (stated ?? file.name.replace(/[ .]/g, "-")).toLowerCase();
+  const name = nameOf(keys.name, file);
   if (!NAME.test(name)) return yield* refuseAt(frontMatter, ["name"], "Use up to 80 letters, digits and hyphens.");
   if (!body) return yield* refuseAt(frontMatter, [], "It has no instructions. Write them below the front matter.");
   const misplaced = (["history", "model"] as const).find((key) => keys[key] !== undefined);
@@ -72,13 +65,12 @@ export const parseSkill = Effect.fnUntraced(function* (
     );
   }
 
-  const description = [keys.description || /[^\s#].*/.exec(body)?.[0], keys.when_to_use].filter(Boolean).join(" ");
   const hint = keys["argument-hint"];
   return {
     name,
-    description: oneLine(description, MAX_DESCRIPTION),
+    description: oneLine(descriptionOf(keys.description, keys.when_to_use, body), MAX_DESCRIPTION),
     body,
-    mode: isolated ? "isolated" : isCommand ? "command" : "shared",
+    mode: isolated ? "isolated" : isCommand(file) ? "command" : "shared",
     origin,
     inProject,
     folder,
@@ -96,7 +88,7 @@ export const parseSkill = Effect.fnUntraced(function* (
 });
 
 function codexOffersIt(folder: string): Effect.Effect<boolean, UserError> {
-  const path = join(folder, "agents", "openai.yaml");
+  const path = codexPolicyFile(folder);
   if (!existsSync(path)) return Effect.succeed(true);
   return Effect.map(readDocument(path), (it) => valueAt(it?.data, ["policy", "allow_implicit_invocation"]) !== false);
 }

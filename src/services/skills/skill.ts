@@ -1,8 +1,13 @@
 import type { DefinitionFile } from "../definitions/discover";
 
-export interface Skill {
+/** What the model's list is made from. */
+export interface SkillOutline {
   readonly name: string;
   readonly description: string;
+  readonly forModel: boolean;
+}
+
+export interface Skill extends SkillOutline {
   readonly body: string;
   /** A `command` is one message, as those of `.claude/commands` are. It never becomes active. */
   readonly mode: "shared" | "isolated" | "command";
@@ -20,7 +25,6 @@ export interface Skill {
   readonly argumentHint?: string;
   /** Names for its arguments, by position. */
   readonly argumentNames: readonly string[];
-  readonly forModel: boolean;
   readonly forUser: boolean;
 }
 

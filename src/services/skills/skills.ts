@@ -2,14 +2,13 @@ import { Context, Effect, Layer } from "effect";
 import type { NoteEntry } from "../../domain/entries/messages";
 import type { Draft } from "../../domain/entry";
 import { realPath } from "../../host/paths";
-import { namesIn, stampOf } from "../../host/quiet-reads";
 import { type Definitions, watchDefinitions } from "../definitions/definitions";
-import type { DefinitionFile } from "../definitions/discover";
 import { SKILL_LOCATIONS } from "../definitions/locations";
 import { Permission } from "../permission/permission";
 import type { SessionLog } from "../session/session";
 import { builtInSkills } from "./built-in";
-import type { Skill } from "./skill";
+import { outlineSkill } from "./outline";
+import type { Skill, SkillOutline } from "./skill";
 
 /** The run's skills, which all agents share. */
 export class Skills extends Context.Service<
@@ -17,32 +16,30 @@ export class Skills extends Context.Service<
   {
     /** Looks at the disk again. */
     readonly refresh: Effect.Effect<Definitions<Skill>>;
-    /** As of the last look. */
+    /** Enough for the model's list, and quicker. */
+    readonly outlines: Effect.Effect<readonly SkillOutline[]>;
+    /** As of the last `refresh`. */
     named(name: string): Skill | undefined;
   }
 >()("bettercode/services/skills/Skills") {
   static readonly layer = Layer.effect(
     Skills,
     Effect.gen(function* () {
-      const current = yield* watchDefinitions<Skill>({
+      const { current, outlines } = yield* watchDefinitions<Skill, SkillOutline>({
         ...SKILL_LOCATIONS,
         noun: "Skill",
         builtIn: builtInSkills(),
-        stampBeside,
+        outline: outlineSkill,
         parser: async () => (await import("./parse-skill")).parseSkill,
       });
       let latest: Definitions<Skill> | undefined;
-      return { refresh: Effect.map(current, (found) => (latest = found)), named: (name) => latest?.usable.get(name) };
+      return {
+        refresh: Effect.map(current, (found) => (latest = found)),
+        outlines,
+        named: (name) => latest?.usable.get(name),
+      };
     }),
   );
-}
-
-function stampBeside({ folder, foreign }: DefinitionFile): string {
-  if (!folder) return "";
-  const tools = foreign
-    ? []
-    : namesIn(`${folder}/tools`).map((name) => `${name} ${stampOf(`${folder}/tools/${name}`)}`);
-  return `${stampOf(`${folder}/agents/openai.yaml`)} ${tools.join()}`;
 }
 
 /** The source of the rules that a skill's `allowed-tools` adds. */

@@ -9,7 +9,7 @@ import { Permission } from "../../services/permission/permission";
 import { Session } from "../../services/session/session";
 import { listingOf } from "../../services/skills/listing";
 import type { Skill } from "../../services/skills/skill";
-import { activeSkills, allowOwnFiles, PREAPPROVAL, Skills } from "../../services/skills/skills";
+import { activeNames, activeSkills, allowOwnFiles, PREAPPROVAL, Skills } from "../../services/skills/skills";
 import { ToolRegistry, toolSet } from "../../services/tool-registry/tool-registry";
 
 const loadSkill = defineTool({
@@ -43,7 +43,9 @@ export const skillTools = Effect.gen(function* () {
   let listing: string | undefined;
   yield* (yield* Lifecycle).join({
     turnStart: Effect.fnUntraced(function* () {
-      const offered = [...(yield* skills.refresh).usable.values()].filter(({ forModel }) => forModel);
+      // The limits of an active skill must hold after a resume or an edit.
+      if (activeNames(session).length > 0) yield* skills.refresh;
+      const offered = (yield* skills.outlines).filter(({ forModel }) => forModel);
       listing = registry.names().includes(loadSkill.name) ? listingOf(offered) : undefined;
       yield* Effect.forEach(active(), allowOwnFiles);
     }),

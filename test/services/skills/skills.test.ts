@@ -222,6 +222,40 @@ test("two hundred skills add under 1,000 tokens, and can be searched", async () 
   expect(world.results[0]).toContain("well-named-skill-199: Handles topic199x.");
 });
 
+test("among many skills the list is the same as among few, and a fault is reported on use", async () => {
+  const own = {
+    ".bettercode/skills/a.md": skill("name: Stated\nwhen_to_use: always"),
+    ".bettercode/skills/hidden.md": skill("disable-model-invocation: true"),
+    ".bettercode/skills/hidden-too.md": skill("disable-model-invocation: yes"),
+    ".bettercode/skills/empty.md": skill("", ""),
+    ".bettercode/skills/unclosed.md": "---\nname: unclosed\n",
+    ".agents/skills/codex/SKILL.md": skill(""),
+    ".agents/skills/codex/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n",
+    ".claude/skills/pdf.v2/SKILL.md": "---\nname: PDF Tools\ndescription: Use when: there is a PDF\n---\nRead.",
+    ".claude/commands/部署.md": "---\nname: other\n---\n# Deploy\r\nGo.",
+    ".claude/agents/a.md": skill("name: helper"),
+  };
+  const more = Array.from({ length: 16 }, (_, n) => [
+    [`.claude/skills/more${n}/SKILL.md`, skill("")],
+    [`.claude/agents/more${n}.md`, skill("")],
+  ]);
+  await using few = await startWorld({ files: own, script: ["Hi."] });
+  await using many = await startWorld({
+    files: own,
+    homeFiles: { ...Object.fromEntries(more.flat()), ".bettercode/skills/more-typo.md": skill("tool: [read_file]") },
+    script: [load("more-typo"), "Done."],
+  });
+  const [, { stderr }] = await Promise.all([few.run("Go"), many.run("Go")]);
+  const lists = ({ requests }: World) => JSON.stringify(requests[0]!.body).match(/(Skills:|Roles:).*?(?=<\/|")/g)!;
+  expect(lists(few).join()).toMatch(/stated: Helps always\\npdf-v2: Use when: there is a PDF\\n部署: Deploy\\n/);
+  expect(lists(few).join()).toContain("helper (Helps)");
+  expect(lists(many).map((list) => list.replace(/more[\w-]+(: Helps\\n| \(Helps\), )/g, ""))).toEqual([...lists(few)]);
+  expect(many.results[0]).toMatch(/Skill more-typo is disabled.*more-typo.md:3: tool: Unknown key/);
+  expect(stderr.match(/Skill \S+(?= is disabled)/g)).toEqual(
+    expect.arrayContaining(["Skill empty", "Skill unclosed", "Skill more-typo"]),
+  );
+});
+
 test("arguments are never read as placeholders", async () => {
   const parts = fc.oneof(fc.constantFrom("$0", "$&", "$ARGUMENTS", "{{args}}", "${SKILL_DIR}", '"', " "), fc.string());
   await check(
