@@ -4,6 +4,7 @@ import {
   chownSync,
   constants,
   mkdirSync,
+  mkdtempSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -12,12 +13,12 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { errnoOf } from "../domain/errors";
 import { realPath } from "./paths";
 
 /** A new file cannot take the old one's place: the folder is not ours, the owner is another, or the file is mounted. */
-const NOT_REPLACEABLE = new Set(["EACCES", "EPERM", "EBUSY"]);
+const NOT_REPLACEABLE = new Set(["EACCES", "EPERM", "EBUSY", "EROFS"]);
 
 let stagedName: string | undefined;
 
@@ -67,10 +68,27 @@ function overwrite(target: string, data: string | Uint8Array): void {
     truncateSync(target, Buffer.byteLength(content));
   };
   const before = readFileSync(target);
+  const discardCopy = keepCopy(target, before);
   try {
     put(data);
   } catch (error) {
     put(before);
+    discardCopy();
     throw error;
   }
+  discardCopy();
+}
+
+/** What a kill in mid-write leaves to go back to. It keeps its name, so that the copy of a secret file is one too. */
+function keepCopy(target: string, bytes: Uint8Array): () => void {
+  let folder: string | undefined;
+  const discard = (): void => void (folder && rmSync(folder, { recursive: true }));
+  try {
+    folder = mkdtempSync(join(dirname(target), ".bettercode-old-"));
+    writeFileSync(join(folder, basename(target)), bytes);
+  } catch (error) {
+    discard();
+    if (!NOT_REPLACEABLE.has(errnoOf(error) ?? "")) throw error;
+  }
+  return discard;
 }

@@ -1,5 +1,6 @@
 import { dirname, join, relative, sep } from "node:path";
 import { isWithin, type PathAccess } from "../../domain/access";
+import { otherNames } from "../../host/hard-links";
 import { isDirectory, isSystemPath } from "./guarded-paths";
 import { approvalsOf } from "./judge-command";
 import { judgeContents } from "./judge-contents";
@@ -8,6 +9,22 @@ import { patternOf } from "./path-rule";
 import { deniedBy, type Finding, type Policy } from "./verdict";
 
 export function judgePath(access: PathAccess, tool: string, policy: Policy): Finding[] {
+  const { kind, path, by } = access;
+  const findings = judgeName(access, tool, policy);
+  // A file tool or a redirection writes in place, and so changes the file under each of its hard links.
+  if (kind === "read" || (by && !by.readOnly)) return findings;
+  const { found, more } = otherNames(path, policy.project.root);
+  findings.push(...found.flatMap((other) => judgeName({ kind, path: other, by }, tool, policy)));
+  if (!more || isAllowed(access, tool, policy, true)) return findings;
+  const reason = `Changes ${policy.project.show(path)}, a hard link to a file that may be outside the project`;
+  return [...findings, { level: "guard", reason, rule: exactRule(access, policy) }];
+}
+
+function exactRule({ kind, path }: PathAccess, { project }: Policy): string {
+  return `${kind}_file(${patternOf(path, project)})`;
+}
+
+function judgeName(access: PathAccess, tool: string, policy: Policy): Finding[] {
   const { kind, path, link, by } = access;
   const { root, home, show } = policy.project;
   const doing = `${kind === "read" ? "Reads" : "Changes"} ${show(path)}`;
@@ -19,7 +36,7 @@ export function judgePath(access: PathAccess, tool: string, policy: Policy): Fin
   if (denial) return [deniedBy(denial, `${kind === "read" ? "Reading" : "Writing"} ${show(path)}`)];
 
   const guard = guardOf(access, policy);
-  const exact = `${kind}_file(${patternOf(path, policy.project)})`;
+  const exact = exactRule(access, policy);
   if (guard) {
     return isAllowed(access, tool, policy, true) ? [] : [{ level: "guard", reason: `${doing}, ${guard}`, rule: exact }];
   }

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { linkSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { call, type World } from "../../support";
-import { worldThatRuns } from "../../tools/shell/support";
+import { call, together, type World } from "../../support";
+import { sh, worldThatRuns } from "../../tools/shell/support";
 import { codes } from "./scratch";
 
 const read = (path: string) => call("read_file", { path });
@@ -44,4 +44,24 @@ test("settings and git hooks are guarded where their links lead, and a denial ho
     "PERMISSION_DENIED",
     "ran",
   ]);
+});
+
+test("a hard link carries no write past the rules for the file's other names", async () => {
+  const names = { twin: "a.txt", denied: "private/p", secret: ".env", git: ".git/config", outside: "../home/kept" };
+  const steps = Object.keys(names).flatMap((name) => [write(name), sh(`echo changed >> ${name}`)]);
+  await using world = await worldThatRuns([together(...steps, sh("rm outside"))], {
+    git: true,
+    args: ["--deny", "write_file(private/**)"],
+    files: { "a.txt": "", "private/p": "", ".env": "" },
+    homeFiles: { kept: "" },
+  });
+  for (const [name, other] of Object.entries(names)) linkSync(world.path(other), world.path(name));
+  await world.run("Go");
+  expect(codes(world.results).slice(2)).toEqual([
+    ...Array(2).fill("PERMISSION_DENIED"),
+    ...Array(6).fill("PERMISSION_UNAVAILABLE"),
+    "ran",
+  ]);
+  expect(world.results[8]).toContain("hard link");
+  expect(["a.txt", "private/p", ".env", "../home/kept"].map((it) => world.read(it))).toEqual(["changed\n", "", "", ""]);
 });
