@@ -24,6 +24,8 @@ export interface PathAccess {
   readonly by?: CommandAccess;
   /** For a command that searches a folder: it shows no secret file unless its name matches one of these globs. */
   readonly among?: readonly string[];
+  /** git shows what it tracks in the folder. */
+  readonly tracked?: true;
 }
 
 /** One simple command. Unless it is `readOnly`, it may change anything. */

@@ -20,6 +20,8 @@ export interface ToolOutput {
 /** A running call, as its tool sees it. */
 export interface CallHandle {
   readonly id: string;
+  /** What it touches, as it was judged. */
+  readonly accesses: readonly Access[];
   /** Shows the user the latest lines of the work. */
   progress(tail: string): void;
   /** Says where the output so far is, for the result of a call that times out or is interrupted. */

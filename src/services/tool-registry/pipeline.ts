@@ -83,6 +83,7 @@ export const makePipeline = Effect.fnUntraced(function* (catalog: Catalog) {
       new ToolError({ code, message, output: outputSoFar() });
     const handle: CallHandle = {
       id: call.id,
+      accesses: call.accesses,
       progress: (tail) => session.signal({ type: "tool_progress", callId: call.id, tail: secrets.hide(tail) }),
       onStop: (source) => void (outputSoFar = source),
     };

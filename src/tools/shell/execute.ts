@@ -1,5 +1,6 @@
 import { Effect, Exit, Fiber, Scope } from "effect";
 import { ToolError } from "../../domain/errors";
+import { lazy } from "../../domain/lazy";
 import type { CallHandle, ToolOutput } from "../../domain/tool";
 import { Config } from "../../services/config/config";
 import { Backgrounding } from "../../services/frontend/backgrounding";
@@ -9,9 +10,13 @@ import { adopt, type Jobs, MAX_JOBS, runningJobs, type Work } from "./jobs";
 import { showProgress } from "./progress";
 import type { CommandArguments } from "./run-command";
 import { sandboxHint } from "./sandbox-hint";
+import type { Withholding } from "./secret-patches";
 
 /** What bash answers for a command that it cannot run. */
 const CANNOT_RUN = 126;
+
+const secretPatches = lazy(async () => (await import("./secret-patches")).secretPatches);
+const AS_IS: Withholding = { withhold: (output) => output };
 
 /** Runs a command until it exits, or leaves it running as a job. */
 export const execute = Effect.fnUntraced(function* (jobs: Jobs, args: CommandArguments, call: CallHandle) {
@@ -26,7 +31,10 @@ export const execute = Effect.fnUntraced(function* (jobs: Jobs, args: CommandArg
   const close = Scope.close(scope, Exit.void);
 
   return yield* Effect.gen(function* () {
-    const running = yield* Scope.provide(startCommand(command, { unsandboxed }), scope);
+    const { env, withhold } = /\bgit\b/.test(command)
+      ? yield* Scope.provide(secretPatches(call.accesses), scope)
+      : AS_IS;
+    const running = yield* Scope.provide(startCommand(command, { unsandboxed, env }), scope);
     const exited = Effect.catch(running.exited, ({ message }) =>
       Effect.as(
         Effect.sync(() => running.output.push(Buffer.from(message))),
@@ -34,7 +42,7 @@ export const execute = Effect.fnUntraced(function* (jobs: Jobs, args: CommandArg
       ),
     );
     const work: Work = { command, running, scope, exit: yield* Effect.forkIn(exited, jobs.scope) };
-    call.onStop(() => presentOutput(outputs, running.output.text()));
+    call.onStop(() => presentOutput(outputs, withhold(running.output.text())));
     const exitCode = background
       ? undefined
       : yield* Effect.raceAllFirst([
@@ -45,7 +53,7 @@ export const execute = Effect.fnUntraced(function* (jobs: Jobs, args: CommandArg
 
     const job = exitCode === undefined || running.lingers() ? yield* adopt(jobs, work) : undefined;
     if (!job) yield* close;
-    const text = presentOutput(outputs, job ? running.output.drain() : running.output.text());
+    const text = presentOutput(outputs, withhold(job ? running.output.drain() : running.output.text()));
     const what =
       exitCode !== undefined ? "Left running" : background ? "Running" : "The user moved it to the background";
     const result: ToolOutput = {

@@ -42,6 +42,36 @@ test("git status does not start, unasked, a program that the repository's config
 });
 
 test.each([
+  ["2", "sha1", "--no-split-index"],
+  ["3", "sha256", "--no-split-index"],
+  ["4", "sha1", "--no-split-index"],
+  ["2", "sha1", "--split-index"],
+])("nor one that a nested repository names (index %s, %s, %s)", async (version, hash, split) => {
+  const status = call("run_command", { command: "git status" });
+  await using world = await startWorld({
+    files: { "库/a.txt": "a", "库/inner/deep/b.txt": "b", watch: "#!/bin/sh\ntouch $0.ran" },
+    script: [
+      status,
+      () => (world.git("-C", "库/inner/deep", "config", "core.fsmonitor", world.path("watch")), status),
+      "Done.",
+    ],
+  });
+  for (const folder of ["库/inner/deep", "库/inner", "."]) {
+    world.git("-C", folder, "init", "--quiet", `--object-format=${hash}`);
+    world.git("-C", folder, "add", "--no-warn-embedded-repo", ".");
+    world.git("-C", folder, "commit", "--quiet", "--message", "First");
+  }
+  if (version === "3") world.git("update-index", "--skip-worktree", "watch");
+  world.git("update-index", "--index-version", version, split);
+  await world.run("Go");
+  expect([codes(world.results), world.exists("watch.ran")]).toEqual([["ran", "PERMISSION_UNAVAILABLE"], false]);
+});
+
+test.each([
+  ["config", "[core]\nworktree = ../../outside", "asks"],
+  ["config", "[diff]\nsubmodule = diff", "asks"],
+  ["config", "[diff]\nsubmodule = log", "runs"],
+  ["index", "DIRC\0\0\0\x09\0\0\0\x01", "asks"],
   ["config", "[core]\n\thooksPath = .husky/_\n\tsshCommand = ssh -i a\n\tfsmonitor = true\n[alias]\nx = !ls", "runs"],
   ["config", '[filter "lfs"]\r\n\tclean = git-lfs clean -- %f\r\n\tprocess = git-lfs filter-process\r\n', "runs"],
   ["config", '[remote "origin"]\n\tpromisor = true\n[core]\n\thooksPath = .husky/_', "runs"],

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isWithin } from "../../../domain/access";
-import { gitFolders, readsStartPrograms } from "../../../host/git-folder";
+import { gitFolders } from "../../../host/git-folder";
+import { readsStartPrograms } from "../../../host/git-programs";
 import { realPath } from "../../../host/paths";
 import { splitArguments } from "./options";
 import { contentOf, namesOf, type Operand } from "./read-only";
@@ -12,7 +13,9 @@ const SHOWS_CONTENT = /^(diff|log|show|blame|grep|cat-file)$/;
 const LISTINGS =
   /^(branch( (-[arv]+|--(all|remotes|list|verbose|show-current|merged|no-merged)))*|tag( -l| --list)?|remote( -v)?|stash list|worktree list|reflog( -\d+)?)$/;
 const REFUSED =
-  "-O -X -f --output --ext-diff --textconv --filters --open-files-in-pager --contents --no-index --untracked --no-exclude-standard --exclude-from --exclude-per-directory --file --ignore-revs-file --show-signature --help";
+  "-O -X -f --output --ext-diff --textconv --filters --open-files-in-pager --contents --no-index --untracked --no-exclude-standard --exclude-from --exclude-per-directory --file --ignore-revs-file --show-signature --submodule --help";
+/** With these, git shows a file that it takes for binary. */
+const SHOWS_BINARY = "-a --text --binary --batch --batch-command";
 
 /** Splits off git's own options, which come before the subcommand. */
 export function splitGit(args: readonly string[]): [own: readonly string[], rest: readonly string[]] {
@@ -33,7 +36,8 @@ export function gitReads(args: readonly string[], folder: string, root: string):
   if (LISTINGS.test(rest.join(" "))) return namesOf([here]);
 
   const [subcommand = "", ...tail] = rest;
-  const split = splitArguments(tail, subcommand === "blame" ? "" : "-S -G -e --grep --author --since --format");
+  const valued = `-S -G -e --grep --author --since --format${subcommand === "log" ? " -L" : ""}`;
+  const split = splitArguments(tail, subcommand === "blame" ? "" : valued);
   if (split.has(REFUSED) || (subcommand === "blame" && split.has("-S"))) return undefined;
   const place = (path: string): string => locate(path, here) ?? path;
   const operands = subcommand === "grep" && !split.has("-e") ? split.operands.slice(1) : split.operands;
@@ -41,9 +45,18 @@ export function gitReads(args: readonly string[], folder: string, root: string):
   if (SHOWS_NAMES.test(subcommand) && !(subcommand === "status" && split.has("-v --verbose"))) return named;
   if (subcommand !== "status" && !SHOWS_CONTENT.test(subcommand)) return undefined;
   if (subcommand === "log" && split.options.every(([name]) => QUIET_LOG.test(name))) return named;
-  const blobs = operands.flatMap((operand) => /^[^:]*:(.+)/.exec(operand)?.[1] ?? []).map((path) => join(root, path));
-  // What git shows is tracked, and so no secret. A deny rule may cover it all the same.
-  return [...named, ...contentOf(blobs), { kind: "read", path: root, among: [] }];
+  if (split.has(SHOWS_BINARY)) return undefined;
+  // As in `HEAD:path`, `:2:path` and `-L 1,9:path`.
+  const blobs = [...operands, ...split.valuesOf("-L")].flatMap((operand) =>
+    [/:(.+)/, /.*:(.+)/].flatMap((form) => form.exec(operand)?.[1] ?? []).map((path) => join(root, path)),
+  );
+  const whole = subcommand === "blame" ? operands.map(place) : [];
+  // Other secret files are withheld when the command runs. A deny rule may cover any file.
+  return [
+    ...named,
+    ...contentOf([...new Set(blobs), ...whole]),
+    { kind: "read", path: root, among: [], tracked: true },
+  ];
 }
 
 const QUIET_LOG =
