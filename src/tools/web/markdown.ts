@@ -9,6 +9,8 @@ export interface Element {
 }
 
 const NOT_CONTENT = "script, style, noscript, template, svg, iframe, nav, [hidden], [aria-hidden=true]";
+/** Tags that leave no trace in Markdown. They are most of a page of highlighted code, and each costs turndown time. */
+const NO_MARKUP = 'span, pre *, a[href^="#"]';
 
 /** Nothing else runs while a piece is converted. It ends before a heading or, far from any, before some tag. */
 const PIECE = /[^]{1,65536}(?:[^]{0,400000}?(?=<h[1-6][\s>]|$)|[^]*?(?=<|$))/gi;
@@ -35,6 +37,7 @@ export function* toMarkdown(html: string, url: URL): Generator<string> {
   });
   const content = new HTMLRewriter()
     .on(NOT_CONTENT, remove)
+    .on(NO_MARKUP, { element: (element) => void (element.removed || element.removeAndKeepContent()) })
     .onDocument({ comments: (comment) => void comment.remove() })
     .transform(html);
   for (const [piece] of content.matchAll(PIECE)) yield converter.turndown(piece);

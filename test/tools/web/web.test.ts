@@ -103,6 +103,16 @@ test("a redirect that leaves the approved host needs its own approval", async ()
   expect(reached).toBe(false);
 });
 
+test("a long highlighted listing stays one block of code", async () => {
+  const line = `<a href="#1"></a>  <span class="${"c".repeat(1000)}">a</span> &lt; <b>b</b><span hidden>c</span>\n`;
+  using site = serve(() =>
+    html(`<p><span>See</span> <a href="#x">here</a></p><pre><code>${line.repeat(1000)}</code></pre>`),
+  );
+  await using world = await worldOf([use("web_fetch", { url: site.url.href })]);
+  await world.run("Go");
+  expect(world.results).toEqual([`See here\n\n\`\`\`\n${"  a < b\n".repeat(1000)}\`\`\``]);
+});
+
 test("a long page loses nothing between its pieces, and its conversion ends at the time-out", async () => {
   const parts = (count: number) =>
     Array.from({ length: count }, (_, n) => `<h2>${n}</h2><p class="${"c".repeat(20_000)}">x`);
