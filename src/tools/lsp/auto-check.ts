@@ -27,6 +27,12 @@ const ALL = 1024;
 /** After this, a check that goes on in the background is given up. */
 const LATE_MS = 180_000;
 
+function errorsIn({ added, isCompared }: Checked): string | undefined {
+  const heading = isCompared ? "New errors" : "Errors, new or not";
+  const more = added.length > MAX_LISTED ? `\n[${added.length - MAX_LISTED} more]` : "";
+  return added.length > 0 ? `${heading}:\n${listDiagnostics(added.slice(0, MAX_LISTED))}${more}` : undefined;
+}
+
 /** One agent's checks of its edits. */
 export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, isEdit: (tool: string) => boolean) {
   const session = yield* Session;
@@ -64,11 +70,8 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
   function settle({ workspace: { key } }: Batch, outcome: Outcome): string | undefined {
     batches.delete(key);
     if (outcome._tag === "Failure") return `Diagnostics: unknown (${outcome.failure.message}).`;
-    const { added, known, isCompared } = outcome.success;
-    told.set(key, known);
-    const heading = isCompared ? "New errors" : "Errors, new or not";
-    const more = added.length > MAX_LISTED ? `\n[${added.length - MAX_LISTED} more]` : "";
-    return added.length > 0 ? `${heading}:\n${listDiagnostics(added.slice(0, MAX_LISTED))}${more}` : undefined;
+    told.set(key, outcome.success.known);
+    return errorsIn(outcome.success);
   }
 
   const report = Effect.fnUntraced(function* (batch: Batch) {
@@ -121,6 +124,17 @@ export const makeAutoCheck = Effect.fnUntraced(function* (scope: Scope.Scope, is
           const news = settle(batch, exit.value);
           if (news) session.post({ type: "note", kind: "diagnostics", text: `After your edits: ${news}` });
         }
+      }
+    }),
+
+    /** Errors that came too late for the last request are the user's to see. They stay due for the model. */
+    turnEnd: Effect.fnUntraced(function* () {
+      for (const batch of batches.values()) {
+        const exit = batch.check?.fiber.pollUnsafe();
+        if (exit?._tag !== "Success" || exit.value._tag === "Failure") continue;
+        const errors = errorsIn(exit.value.success);
+        if (!errors || !(yield* isCurrent(batch, exit.value))) continue;
+        session.signal({ type: "notice", level: "warning", text: `Found after the model's last step. ${errors}` });
       }
     }),
   };

@@ -21,5 +21,6 @@ export const autoCheck = Effect.gen(function* () {
       isEdit(call.tool) ? Effect.flatMap(load, ({ aroundEdit }) => aroundEdit(call, run)) : run,
     afterCall: (call, result) => checks?.afterCall(call, result) ?? Effect.succeed(result),
     beforeRequest: () => checks?.beforeRequest() ?? Effect.void,
+    turnEnd: ({ reason }) => (checks && reason !== "interrupted" ? checks.turnEnd() : Effect.void),
   });
 });

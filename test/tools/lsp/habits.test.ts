@@ -71,6 +71,18 @@ test("the edit that starts a server does not wait, and its errors come with a la
   expect(world.requests.at(-1)!.text.match(/After your edits: New errors:\na\.toy\n2:1/g)).toHaveLength(1);
 });
 
+test.each([
+  ["touch made", true],
+  ["echo good > a.toy", false],
+])("errors that come after the last request are shown to the user while they hold: %s", async (command, shown) => {
+  const last = together(diagnostics("b.toy"), call("run_command", { command }), diagnostics("c.toy"));
+  const steps = [edit("a.toy", "two", "BAD"), () => (rmSync(world.path("hold")), last)];
+  await using world = await toyWorld(steps, { files: { "b.toy": "", "c.toy": "", hold: "" } });
+  const { stderr } = await world.run(["--trust", "--max-steps", "2", "Go"]);
+  expect(world.requests.map(({ text }) => text.includes("It is bad"))).toEqual([false, false]);
+  expect(/last step\. New errors:\s+a\.toy\s+2:1 error It is bad/.test(stderr)).toBe(shown);
+});
+
 test("late errors arrive although every step runs a command", async () => {
   const step = (n: number) => together(diagnostics("b.toy"), call("run_command", { command: `touch made${n}` }));
   await using world = await toyWorld([edit("a.toy", "two", "BAD"), step(1), step(2)], { files: { "b.toy": "" } });
