@@ -1,9 +1,10 @@
 import { Effect } from "effect";
 import { run } from "./process";
+import { finder } from "./regex-process";
 import { REGEX_ARGUMENT, selfArgv } from "./self";
 
 export const REGEX_LIMIT_MS = 2000;
-/** Some tens of milliseconds, and far below the point at which the engine gives up. */
+/** Some tens of milliseconds. */
 const MAX_STEPS_HERE = 1e7;
 
 /**
@@ -11,7 +12,10 @@ const MAX_STEPS_HERE = 1e7;
  * interrupted, so one that could be slow is made in a process of its own.
  */
 export function boundedTest(regex: RegExp): (text: string) => Effect.Effect<boolean | undefined> {
-  const { source, flags } = regex;
+  const { flags } = regex;
+  // A search needs no leading `.*`, which costs a pass over the line from each character.
+  const source = regex.source.replace(/^\.\*\??/, "");
+  const find = finder(source, flags);
   const nested = /\)[*+{]/.test(source);
   const repeats = source.replace(/\\[^1-9k]/g, "").match(/[*+{\\]/g)?.length ?? 0;
   /** The ways to place the start of a match and the end of each repeat. */
@@ -22,11 +26,11 @@ export function boundedTest(regex: RegExp): (text: string) => Effect.Effect<bool
   }
   return (text) =>
     !nested && steps(text.length) <= MAX_STEPS_HERE
-      ? Effect.succeed(regex.test(text))
+      ? Effect.succeed(find(text))
       : run({ argv: [...selfArgv(), REGEX_ARGUMENT], cwd: "/", input: JSON.stringify([source, flags, text]) }).pipe(
           Effect.timeout(REGEX_LIMIT_MS),
           Effect.match({
-            onSuccess: ({ code, stdout }) => (code === 0 ? stdout === "true" : undefined),
+            onSuccess: ({ stdout }) => (/^(true|false)$/.test(stdout) ? stdout === "true" : undefined),
             onFailure: () => undefined,
           }),
         );

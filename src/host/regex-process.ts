@@ -1,13 +1,16 @@
-/** The engine gives up only after far more work than this. */
-const SURE_MS = 20;
+/** Whether a pattern is found in a text, or nothing if the engine gave up. */
+export function finder(source: string, flags: string): (text: string) => boolean | undefined {
+  // Giving up looks like no match, so the pattern gets a last alternative that always matches.
+  const regex = new RegExp(`(?:${source})|$()`, flags);
+  return (text) => {
+    const match = regex.exec(text);
+    return match ? match.at(-1) === undefined : undefined;
+  };
+}
 
-/** The other side of `boundedTest`. Prints the answer, or fails if the engine gave up. */
+/** The other side of `boundedTest`. */
 export async function answerRegex(): Promise<number> {
   const [source, flags, text] = (await Bun.stdin.json()) as [string, string, string];
-  const started = performance.now();
-  const found = new RegExp(source, flags).test(text);
-  // Giving up looks like no match. Only then can a pattern that also accepts the text's end fail.
-  if (!found && performance.now() - started > SURE_MS && !new RegExp(`(?:${source})|$`, flags).test(text)) return 1;
-  await console.write(`${found}`);
+  await console.write(`${finder(source, flags)(text)}`);
   return 0;
 }

@@ -42,7 +42,7 @@ export interface Runner {
 const KEPT_RUNS = 20;
 const MAX_IN_BACKGROUND = 16;
 const EXIT_WAIT_MS = 5000;
-const UNDECIDED = `its regex gave no answer within ${REGEX_LIMIT_MS} ms. Simplify it, or split it into several tests`;
+const UNDECIDED = `its regex is too costly for this text (the limit is ${REGEX_LIMIT_MS} ms). Simplify it, or split it into several tests`;
 
 export const makeRunner = Effect.fnUntraced(function* (files: readonly HooksFile[]) {
   const [project, trust, events] = [yield* Project, yield* Trust, yield* Events];

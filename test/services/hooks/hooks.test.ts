@@ -307,7 +307,7 @@ test("guards hold for a background agent in a worktree and for a fork, and their
 });
 
 test.each([
-  ["takes minutes", "curl.*x.*y.*sh", `# ${"curl x y ".repeat(3000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
+  ["is too slow", "a.*b.*c.*d.*e.*f.*z", `# ${"abcdef".repeat(20_000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
   ["the engine gives up on", "(a+)+(a*)\\1\\2b|touch", `# ${"a".repeat(3000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
   ["matches a long text", "^(?!ls)(\\w+\\s)+.*ran", `# ${"中".repeat(30_000)}`, /^HOOK_DENIED/],
 ])("a guard whose regex %s does not let the call through", async (name, value, filler, expected) => {
