@@ -1,12 +1,13 @@
 import { version } from "../package.json";
 import { helpText, parseCommandLine } from "./domain/command-line";
-import { REGEX_ARGUMENT, runScript, SCRIPT_ARGUMENT } from "./host/self";
+import { END_ARGUMENT, REGEX_ARGUMENT, runScript, SCRIPT_ARGUMENT } from "./host/self";
 import { CONFINE_ARGUMENT } from "./host/sandbox/policy";
 
 /** Everything else is loaded by `import()`, so that a run pays only for the front end that it uses. */
 async function main(argv: readonly string[]): Promise<number> {
   if (argv[0] === CONFINE_ARGUMENT) return (await import("./host/sandbox/confine")).confine(argv.slice(1));
   if (argv[0] === REGEX_ARGUMENT) return (await import("./host/regex-process")).answerRegex();
+  if (argv[0] === END_ARGUMENT) return (await import("./host/process-tree")).endOrphans(argv.slice(1));
   const parsed = parseCommandLine(argv);
   if ("error" in parsed) {
     console.warn(parsed.error);

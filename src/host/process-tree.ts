@@ -1,27 +1,68 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Effect } from "effect";
+import { startWatchdog } from "./watchdog";
 
-type Leader = Pick<Bun.Subprocess, "pid" | "exited" | "exitCode" | "signalCode">;
+type Leader = Pick<Bun.Subprocess, "pid" | "exitCode" | "signalCode">;
+
+/** Short enough for Esc to feel immediate, and long enough for git to remove its lock files. */
+export const GRACE_MS = 30;
+/** A run whose processes all end sooner than this does not pay for a watchdog. */
+const WATCHDOG_AFTER_MS = 50;
 
 const owned = new Set<Leader>();
 let watchingExit = false;
+let tellWatchdog: ReturnType<typeof startWatchdog> | undefined;
+const report = (): void => tellWatchdog?.([...owned].map(({ pid }) => pid));
 
 /** Takes charge of a process that leads its own session. The result ends it, with everything that it started. */
-export function ownTree(leader: Leader, childless = false): (graceMs: number) => Effect.Effect<void> {
-  if (!watchingExit) process.on("exit", () => owned.forEach((each) => send(targetsOf(each), "SIGKILL")));
+export function ownTree(leader: Bun.Subprocess, childless = false): (graceMs: number) => Effect.Effect<void> {
+  if (!watchingExit) process.on("exit", killAll);
   watchingExit = true;
   owned.add(leader);
-  return Effect.fnUntraced(function* (graceMs) {
-    const targets = childless && leader.exitCode !== null ? [] : targetsOf(leader);
-    let alive = send(targets, "SIGTERM");
-    for (const deadline = performance.now() + graceMs; alive && performance.now() < deadline;) {
-      yield* Effect.sleep(2);
-      alive = send(targets, 0);
+  report();
+  const review = setTimeout(() => {
+    // Once nothing of it is left, its number may go to a stranger.
+    if (!isRunning(leader) && targetsOf(leader).length === 0) return release();
+    if (!tellWatchdog && process.platform !== "win32") {
+      tellWatchdog = startWatchdog();
+      report();
     }
-    if (alive) send([...targets, ...targetsOf(leader)], "SIGKILL");
-    owned.delete(leader);
+  }, WATCHDOG_AFTER_MS).unref();
+  void leader.exited.then(() => owned.has(leader) && review.refresh());
+  function release(): void {
+    clearTimeout(review);
+    if (owned.delete(leader)) report();
+  }
+  return Effect.fnUntraced(function* (graceMs) {
+    if (owned.has(leader) && (!childless || leader.exitCode === null)) yield* endTree(leader, graceMs);
+    release();
   });
 }
+
+function killAll(): void {
+  for (const leader of owned) send(targetsOf(leader), "SIGKILL");
+  owned.clear();
+  report();
+}
+
+/** What the watchdog runs after our death. */
+export async function endOrphans(pids: readonly string[]): Promise<number> {
+  const leaders = pids
+    .map((pid) => ({ pid: Number(pid), exitCode: null, signalCode: null }))
+    .filter(({ pid }) => pid > 1);
+  await Promise.all(leaders.map((leader) => Effect.runPromise(endTree(leader, GRACE_MS))));
+  return 0;
+}
+
+const endTree = Effect.fnUntraced(function* (leader: Leader, graceMs: number) {
+  const targets = targetsOf(leader);
+  let alive = send(targets, "SIGTERM");
+  for (const deadline = performance.now() + graceMs; alive && performance.now() < deadline;) {
+    yield* Effect.sleep(2);
+    alive = send(targets, 0);
+  }
+  if (alive) send([...targets, ...targetsOf(leader)], "SIGKILL");
+});
 
 /** What a process has started and is still running, also if it has left the group, as `timeout` and `setsid` do. */
 export function descendantsOf(pid: number): number[] {
@@ -35,8 +76,11 @@ export function descendantsOf(pid: number): number[] {
   return [...tree];
 }
 
-function targetsOf({ pid, exitCode, signalCode }: Leader): number[] {
-  const running = exitCode === null && signalCode === null;
+const isRunning = ({ exitCode, signalCode }: Leader): boolean => exitCode === null && signalCode === null;
+
+function targetsOf(leader: Leader): number[] {
+  const { pid } = leader;
+  const running = isRunning(leader);
   if (process.platform === "win32") return running ? [pid] : [];
   const others = descendantsOf(pid);
   // Once all have ended, the number is free for somebody else.

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { Data, Effect, type Scope } from "effect";
 import { errnoOf, messageOf } from "../domain/errors";
-import { descendantsOf, ownTree } from "./process-tree";
+import { descendantsOf, GRACE_MS, ownTree } from "./process-tree";
 import { windowsLaunch } from "./windows-launch";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -44,9 +44,6 @@ export class SpawnError extends Data.TaggedError("SpawnError")<{
     });
   }
 }
-
-/** Short enough for Esc to feel immediate, and long enough for git to remove its lock files. */
-const GRACE_MS = 30;
 
 /** Starts a process with no terminal. When the scope closes, or we exit, it ends with all that it started. */
 export function spawn(launch: Launch): Effect.Effect<Child, SpawnError, Scope.Scope> {

@@ -2,6 +2,8 @@
 export const SCRIPT_ARGUMENT = "--run-script";
 /** Makes it test one regular expression. */
 export const REGEX_ARGUMENT = "--test-regex";
+/** Makes it end the process trees that follow. */
+export const END_ARGUMENT = "--end-process-trees";
 
 export const IS_COMPILED = /^(\/\$bunfs|B:.~BUN)/.test(Bun.main);
 
