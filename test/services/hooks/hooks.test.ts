@@ -307,7 +307,7 @@ test("guards hold for a background agent in a worktree and for a fork, and their
 });
 
 test.each([
-  ["is too slow", "a.*b.*c.*d.*e.*f.*z", `# ${"abcdef".repeat(20_000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
+  ["is too slow", "\\s+x|touch", `#${" ".repeat(600_000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
   ["the engine gives up on", "(a+)+(a*)\\1\\2b|touch", `# ${"a".repeat(3000)}`, /^PERMISSION_UNAVAILABLE.*regex/],
   ["matches a long text", "^(?!ls)(\\w+\\s)+.*ran", `# ${"中".repeat(30_000)}`, /^HOOK_DENIED/],
 ])("a guard whose regex %s does not let the call through", async (name, value, filler, expected) => {
@@ -317,7 +317,10 @@ test.each([
     if: { all: [when("tool.arguments.command", "regex", value)] },
     action: command(`echo '{"decision":"deny"}'`),
   };
-  await using world = await worldWith([guard], { script: [call("run_command", { command: text }), "Done."] });
+  await using world = await worldWith([guard], {
+    contextWindow: 1_000_000,
+    script: [call("run_command", { command: text }), "Done."],
+  });
   await world.run([...ALLOW, "Go"]);
   expect(world.results[0]).toMatch(expected);
   expect(world.exists("ran")).toBe(false);
