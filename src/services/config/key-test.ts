@@ -1,4 +1,5 @@
 import { Effect } from "effect";
+import { addressOf, headersOf } from "../../domain/endpoint-request";
 import { messageOf } from "../../domain/errors";
 import { valueAt } from "./document";
 import type { ProviderSettings } from "./provider-settings";
@@ -16,10 +17,9 @@ export function testKey(
   const { host } = new URL(base_url);
   const failed = (problem: string) => ({ models: [], problem });
   if (/[^\x20-\x7e]/.test(key)) return Effect.succeed(failed("That holds a character that no key has."));
-  const native = protocol === "anthropic";
-  const url = `${native ? `${base_url.replace(/\/v1$/, "")}/v1` : base_url}/${vendorAt(base_url)?.keyCheck ?? "models"}`;
-  const credential: Record<string, string> = native ? { "x-api-key": key } : { authorization: `Bearer ${key}` };
-  const headers = { ...(key && credential), ...(native && { "anthropic-version": "2023-06-01" }) };
+  const path = `${protocol === "anthropic" ? "/v1" : ""}/${vendorAt(base_url)?.keyCheck ?? "models"}`;
+  const url = addressOf({ baseUrl: base_url }, path);
+  const headers = headersOf({ protocol, apiKey: key });
   return Effect.promise(async (signal) => {
     try {
       const response = await fetch(url, {

@@ -1,3 +1,4 @@
+import { headersOf } from "../../domain/endpoint-request";
 import type { Model } from "../../domain/model";
 
 interface SdkOptions {
@@ -13,8 +14,8 @@ interface SdkOptions {
  * A request leaves with exactly these headers, whatever an SDK would add, and follows no redirect, which would carry the
  * key to another host. Retries and time-outs are ours.
  */
-export function sdkOptions(model: Model, own: Readonly<Record<string, string>>): SdkOptions {
-  const headers = { "content-type": "application/json", "user-agent": "bettercode", ...own };
+export function sdkOptions(model: Model): SdkOptions {
+  const headers = { "content-type": "application/json", ...headersOf(model) };
   return {
     baseURL: model.baseUrl,
     apiKey: "unused",
@@ -42,18 +43,4 @@ export function withoutEnvironment<Client>(make: () => Client): Client {
   } finally {
     process.env = env;
   }
-}
-
-/** A server with no key gets no header. */
-export function bearer({ apiKey }: Model): Record<string, string> {
-  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
-}
-
-/** The configured address with the protocol's path, of which it may already hold the start. A query stays. */
-export function addressOf({ baseUrl, fullUrl }: Model, path: string): string {
-  if (fullUrl) return baseUrl;
-  const url = new URL(baseUrl);
-  const base = url.pathname.replace(/\/+$/, "");
-  if (!base.endsWith(path)) url.pathname = (path.startsWith("/v1/") ? base.replace(/\/v1$/, "") : base) + path;
-  return url.href;
 }
