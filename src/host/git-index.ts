@@ -22,7 +22,7 @@ export function nestedRepositories(top: string, own: string): string[] | undefin
     if (readings.length === 0) return undefined;
     for (const { path, kind } of readings.flat()) {
       // A split index leaves out names, and a sparse one what is in a folder.
-      if (/^$|\ufffd/.test(path) || (kind === FOLDER && existsSync(join(top, path)))) return undefined;
+      if (/^$|[\0\ufffd]/.test(path) || (kind === FOLDER && existsSync(join(top, path)))) return undefined;
       if (existsSync(join(top, path, ".git"))) found.push(join(top, path));
     }
   }
@@ -33,21 +33,30 @@ export function nestedRepositories(top: string, own: string): string[] | undefin
 function foldersIn(bytes: Buffer, hashBytes: number): { path: string; kind: number }[] | undefined {
   const version = bytes.length < 12 ? 0 : bytes.readUInt32BE(4);
   if (version < 2 || version > 4) return undefined;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const folders = [];
-  let [at, path] = [12, ""];
-  for (let left = bytes.readUInt32BE(8); left > 0; left--) {
+  let at = 12;
+  // Version 4 gives a path as an amount to drop from the one before, and an ending.
+  let before = "";
+  for (let left = view.getUint32(8); left > 0; left--) {
     const flagsAt = at + 40 + hashBytes;
     if (flagsAt + 2 > bytes.length) return undefined;
-    const [kind, flags] = [bytes.readUInt32BE(at + 24) & KIND, bytes.readUInt16BE(flagsAt)];
+    const kind = view.getUint32(at + 24) & KIND;
+    const flags = view.getUint16(flagsAt);
     let nameAt = flagsAt + (flags & EXTENDED ? 4 : 2);
-    // Version 4 says how much to drop of the path before.
-    let dropped = version === 4 ? bytes[nameAt++]! & 0x7f : path.length;
-    while (version === 4 && bytes[nameAt - 1]! & 0x80) dropped = (dropped + 1) * 128 + (bytes[nameAt++]! & 0x7f);
-    const end = bytes.indexOf(0, nameAt);
-    if (end < 0 || dropped > path.length) return undefined;
-    path = path.slice(0, path.length - dropped) + bytes.toString("latin1", nameAt, end);
-    if (Math.min(path.length, NAME_LENGTH) !== (flags & NAME_LENGTH)) return undefined;
-    if (kind === GITLINK || kind === FOLDER) folders.push({ path: Buffer.from(path, "latin1").toString(), kind });
+    if (version === 4) {
+      let dropped = bytes[nameAt++]! & 0x7f;
+      while (bytes[nameAt - 1]! & 0x80) dropped = (dropped + 1) * 128 + (bytes[nameAt++]! & 0x7f);
+      if (dropped > before.length) return undefined;
+      before = before.slice(0, before.length - dropped);
+    }
+    const length = flags & NAME_LENGTH;
+    const end = length < NAME_LENGTH ? nameAt + length - before.length : bytes.indexOf(0, nameAt);
+    if (end < nameAt || bytes[end] !== 0) return undefined;
+    if (kind === GITLINK || kind === FOLDER) {
+      folders.push({ path: Buffer.from(before + bytes.toString("latin1", nameAt, end), "latin1").toString(), kind });
+    }
+    if (version === 4) before += bytes.toString("latin1", nameAt, end);
     at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
   }
   return folders;
