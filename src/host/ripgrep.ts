@@ -30,11 +30,14 @@ const COMPLAINED = 2;
 /** Git's index of some 500 files. One thread is through so few before several have started and stopped. */
 const SMALL_INDEX_BYTES = 48 * 1024;
 const IGNORE_FILES = [".gitignore", ".ignore", ".rgignore"];
+/** With fewer, the thread that prints a listing sleeps and wakes for nearly every name. */
+const MIN_LISTERS = 3;
 
-function walkOptions({ cwd, skip, paths }: Walk): string[] {
+function walkOptions({ cwd, skip, paths }: Walk, isListing: boolean): string[] {
   const top = findUpward(resolve(cwd, paths?.[0] ?? "."), ".git");
   const isWhole = !paths && (top ?? cwd) === cwd;
   const indexBytes = isWhole ? Bun.file(join(cwd, ".git", "index")).size : 0;
+  const isSmall = indexBytes > 0 && indexBytes < SMALL_INDEX_BYTES;
   return [
     "--no-config",
     "--hidden",
@@ -43,7 +46,7 @@ function walkOptions({ cwd, skip, paths }: Walk): string[] {
     !top && "--no-require-git",
     // Even with no such file above, ripgrep would make an absolute path of every name to test it.
     isWhole && !IGNORE_FILES.some((name) => findUpward(dirname(cwd), name)) && "--no-ignore-parent",
-    indexBytes > 0 && indexBytes < SMALL_INDEX_BYTES && "--threads=1",
+    isSmall ? "--threads=1" : isListing && navigator.hardwareConcurrency < MIN_LISTERS && `--threads=${MIN_LISTERS}`,
     process.platform === "win32" && "--path-separator=/",
     "--glob=!.git",
     ...skip.map((folder) => folder !== ".git" && `--glob=!${folder.replace(/\/$/, "")}/`),
@@ -62,7 +65,13 @@ export const ripgrep = Effect.fnUntraced(function* (
   take: (records: string) => boolean,
 ) {
   const { default: program } = yield* Effect.promise(embedded);
-  const argv = [unpacked(program), ...walkOptions(walk), ...args, "--", ...(walk.paths ?? [])];
+  const argv = [
+    unpacked(program),
+    ...walkOptions(walk, args.includes("--files")),
+    ...args,
+    "--",
+    ...(walk.paths ?? []),
+  ];
   const child = yield* spawn({ argv, cwd: walk.cwd, childless: true });
 
   const decoder = new TextDecoder();
