@@ -1,5 +1,6 @@
 import type { UserEntry } from "../../domain/entries/messages";
 import type { Entry } from "../../domain/entry";
+import { logFold } from "../../domain/log-fold";
 
 const MIN_TURNS_APART = 4;
 const MUCH_WORK = 20;
@@ -9,21 +10,27 @@ const PREFERENCE =
 const CORRECTION =
   /^\s*(no[,.!]|nope|wrong|actually|stop\b|don'?t\b|do not\b|that'?s (not|wrong))|\bI (told|asked) you\b|^\s*(不对|不是|错了|不要|别)|我说过/i;
 
-/** Every turn asks again about the same messages. */
-const judged = new WeakMap<UserEntry, boolean>();
+const sinceExtraction = logFold(
+  () => ({ extracted: false, typed: 0, edits: 0, telling: false }),
+  (since, entry) => {
+    if (isExtraction(entry)) Object.assign(since, { extracted: true, typed: 0, edits: 0, telling: false });
+    else if (entry.type === "tool_result" && entry.display?.kind === "diff") since.edits++;
+    else if (entry.type === "user") {
+      since.typed++;
+      since.telling ||= isTelling(entry);
+    }
+  },
+);
 
 /** Whether what happened since the last extraction is worth a request. */
 export function hasCause(entries: readonly Entry[]): boolean {
-  const last = entries.findLastIndex(
-    (entry) =>
-      (entry.type === "usage" && entry.cause === "memory") ||
-      (entry.type === "tool_result" && entry.metadata?.saved !== undefined && entry.tool === "memory"),
-  );
-  const since = entries.slice(last + 1);
-  const typed = since.filter((entry) => entry.type === "user");
-  if (last >= 0 && typed.length < MIN_TURNS_APART) return false;
-  const edits = since.filter((entry) => entry.type === "tool_result" && entry.display?.kind === "diff");
-  return edits.length >= MUCH_WORK || typed.some((entry) => judged.getOrInsertComputed(entry, isTelling));
+  const { extracted, typed, edits, telling } = sinceExtraction(entries);
+  return (!extracted || typed >= MIN_TURNS_APART) && (edits >= MUCH_WORK || telling);
+}
+
+function isExtraction(entry: Entry): boolean {
+  if (entry.type === "usage") return entry.cause === "memory";
+  return entry.type === "tool_result" && entry.tool === "memory" && entry.metadata?.saved !== undefined;
 }
 
 function isTelling({ text }: UserEntry): boolean {

@@ -11,8 +11,8 @@ import { Project } from "../project/project";
 import type { Provider } from "../provider/provider";
 import { Session } from "../session/session";
 import { ToolRegistry } from "../tool-registry/tool-registry";
+import { hasCause } from "./cause";
 
-const loadCause = Effect.promise(() => import("./cause"));
 const indexNote = lazy(async () => (await import("./keeping")).indexNote);
 const extract = lazy(async () => (await import("./extract")).extract);
 const govern = lazy(async () => (await import("./governor")).govern);
@@ -44,15 +44,14 @@ export class Memory extends Services.Service<
         const { prefix, messages } = session.transcript();
         if (!prefix || (reviewing && !reviewing.pollUnsafe())) return;
         // Taken now, because the next turn may begin before the work does.
-        const conversation = {
+        const conversation = hasCause(session.entries()) && {
           system: prefix.system,
           tools: prefix.tools,
           messages: [...messages],
           tokens: context.size(),
         };
-        const entries = [...session.entries()];
         const work = Effect.gen(function* () {
-          if ((yield* loadCause).hasCause(entries)) yield* extract(conversation);
+          if (conversation) yield* extract(conversation);
           if (anySaved()) yield* govern();
         });
         reviewing = yield* work.pipe(
