@@ -5,7 +5,7 @@ import type { ModelEntry, UsageEntry } from "./entries/requests";
 import type { PrefixEntry } from "./entries/session";
 import type { Draft, Entry } from "./entry";
 import { callsOf } from "./message-text";
-import { messageTokens, prefixTokens, sumTokens } from "./tokens";
+import { messageTokens, prefixTokens } from "./tokens";
 
 /**
  * What the model sees, folded from the log one entry at a time. A message keeps its identity for as long as its bytes
@@ -19,6 +19,8 @@ export class Transcript {
   readonly standing = new Map<string, string>();
   /** The calls that have no result yet, by id. */
   readonly unanswered = new Map<string, ToolCall>();
+  /** The results among the messages that are about a file, by its `path`, oldest first. */
+  readonly resultsByPath = new Map<string, ResultEntry[]>();
   /** Our own guess at the tokens in the prefix and the messages. */
   estimate = 0;
   /** The input that the server last counted, beside our guess at it. `stale` once that is no longer how the history starts. */
@@ -73,7 +75,7 @@ export class Transcript {
 
   private add(message: Message): void {
     this.messages.push(message);
-    this.estimate += messageTokens(message);
+    this.count(message);
     if (message.type === "assistant") this.stepsSinceCompaction++;
   }
 
@@ -89,7 +91,15 @@ export class Transcript {
   }
 
   private recount(): void {
-    this.estimate = (this.prefix ? prefixTokens(this.prefix) : 0) + sumTokens(this.messages);
+    this.estimate = this.prefix ? prefixTokens(this.prefix) : 0;
+    this.resultsByPath.clear();
+    for (const message of this.messages) this.count(message);
+  }
+
+  private count(message: Message): void {
+    this.estimate += messageTokens(message);
+    if (message.type !== "tool_result" || typeof message.metadata?.path !== "string") return;
+    this.resultsByPath.getOrInsertComputed(message.metadata.path, () => []).push(message);
   }
 }
 

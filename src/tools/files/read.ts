@@ -1,7 +1,7 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
-import type { Message } from "../../domain/entries/messages";
+import type { ResultEntry } from "../../domain/entries/messages";
 import { ToolError } from "../../domain/errors";
 import type { ToolOutput } from "../../domain/tool";
 import { SMALL_FILE_BYTES, versionOf } from "../../host/file-version";
@@ -51,8 +51,8 @@ const readLines = Effect.fnUntraced(function* ({ path, label, first, limit }: Re
 
   const version = versionOf(isSmall ? bytes : stats);
   const seen = yield* SeenFiles;
-  const { messages } = (yield* Session).transcript();
-  const repeated = seen.version(path) === version && isInView(messages, label, version, page.text);
+  const earlier = (yield* Session).transcript().resultsByPath.get(label) ?? [];
+  const repeated = seen.version(path) === version && isInView(earlier, version, page.text);
   yield* seen.record(path, version);
   const size = (): string => (isWhole ? `${countLines(text)} lines` : sizeText(stats.size));
   const lines = [
@@ -68,15 +68,10 @@ const readLines = Effect.fnUntraced(function* ({ path, label, first, limit }: Re
 });
 
 /** Whether an earlier result that the model can still see holds these very lines. */
-function isInView(messages: readonly Message[], path: string, version: string, lines: string): boolean {
+function isInView(results: readonly ResultEntry[], version: string, lines: string): boolean {
   if (lines.length <= UNCHANGED.length) return false;
-  for (let at = messages.length - 1; at >= 0; at--) {
-    const result = messages[at]!;
-    if (result.type !== "tool_result" || result.metadata?.path !== path) continue;
-    if (result.metadata.version !== version) return false;
-    if (`\n${result.output}\n`.includes(`\n${lines}\n`)) return true;
-  }
-  return false;
+  const since = results.findLastIndex(({ metadata }) => metadata?.version !== version) + 1;
+  return results.slice(since).some(({ output }) => `\n${output}\n`.includes(`\n${lines}\n`));
 }
 
 function encodingNote({ name, guessed }: Encoding): string | undefined {
