@@ -5,25 +5,20 @@ import { recentSessions } from "../../src/services/session/browse";
 import { call, startWorld } from "../../test/support";
 import { medianMs, row } from "../budget";
 import { median } from "../race/harness/statistics";
+import { startSink } from "../sink";
 
 const RUNS = 7;
 const STEPS_TIMED = 30;
 const page = (label: unknown) => `const value${label} = compute("a line of code", ${label});\n`.repeat(42);
 
-// It counts bytes and parses nothing, so that the time between two requests is the client's.
 const arrivals: number[] = [];
-let body = new Uint8Array();
+let bytes = 0;
 let callsLeft = 0;
-using sink = Bun.serve({
-  hostname: "127.0.0.1",
-  port: 0,
-  async fetch(request) {
-    body = await request.bytes();
-    arrivals.push(performance.now());
-    const target = { name: "read_file", arguments: JSON.stringify({ path: "f.txt", offset: callsLeft, limit: 1 }) };
-    const delta = callsLeft-- > 0 ? { tool_calls: [{ index: 0, function: target }] } : { content: "Done." };
-    return new Response(`data: ${JSON.stringify({ choices: [{ delta, finish_reason: "stop" }] })}\n\n`);
-  },
+using sink = startSink((size) => {
+  arrivals.push(performance.now());
+  bytes = size;
+  const target = { name: "read_file", arguments: JSON.stringify({ path: "f.txt", offset: callsLeft, limit: 1 }) };
+  return callsLeft-- > 0 ? { tool_calls: [{ index: 0, function: target }] } : { content: "Done." };
 });
 
 await using world = await startWorld({
@@ -69,22 +64,21 @@ for (let run = 0; run < RUNS; run++) {
   await world.run(["-r", "long", "go on"]);
   resumes.push(arrivals.splice(0)[0]! - started);
 }
-row(`resume 5,000 steps, to the request of ${(body.length / 1e6).toFixed(1)} MB`, median(resumes), 200, "ms");
+row(`resume 5,000 steps, to the request of ${(bytes / 1e6).toFixed(1)} MB`, median(resumes), 200, "ms");
 
-store("large", 1500);
-callsLeft = STEPS_TIMED;
-await world.run(["-r", "large", "go on"]);
-const step = gaps();
-const bare = `const body = Buffer.alloc(${body.length}, "x");
+const [steps, sendings]: number[][] = [[], []];
+for (let run = 0; run < RUNS; run++) {
+  store("large", 1500);
+  callsLeft = STEPS_TIMED;
+  await world.run(["-r", "large", "go on"]);
+  steps.push(gaps());
+  const bare = `const body = Buffer.alloc(${bytes}, "x");
 for (let left = ${STEPS_TIMED}; left >= 0; left--) await (await fetch("${sink.url.href}", { method: "POST", body })).text();`;
-await Bun.spawn([process.execPath, "-e", bare], { env: {} }).exited;
-const sending = gaps();
-row(
-  `a step with ${Math.round(body.length / 4000)}K tokens of history; budget: twice sending them`,
-  step,
-  2 * sending,
-  "ms",
-);
+  await Bun.spawn([process.execPath, "-e", bare], { env: {} }).exited;
+  sendings.push(gaps());
+}
+const large = `a step with ${Math.round(bytes / 4000)}K tokens of history; budget: twice sending them`;
+row(large, median(steps), 2 * median(sendings), "ms");
 
 for (let at = 0; at < 1000; at++) store(`s${at}`, 10);
 row("list 1,000 sessions, each with its title", await medianMs(RUNS, () => recentSessions(project, 1000)), 30, "ms");

@@ -3,6 +3,7 @@ import { BINARY, startWorld, type World } from "../../test/support";
 import { row } from "../budget";
 import { median } from "../race/harness/statistics";
 import { Terminal } from "../race/harness/terminal";
+import { startSink } from "../sink";
 
 const FRAME_END = "\x1b[?2026l";
 
@@ -56,24 +57,28 @@ const answer = (number: number): string =>
 }
 
 {
-  const TURNS = 1000;
-  let replies = 0;
-  const answered: number[] = [];
-  const script = () => {
-    answered.push(performance.now());
-    return `${answer(replies)}Ю${replies++}`;
-  };
-  await using world = await startWorld({ script, provider: { context_window: 200_000 } });
+  const [TURNS, COMPARED] = [1000, 100];
+  let [turn, answered] = [0, 0];
+  using sink = startSink(() => {
+    answered = performance.now();
+    return { content: `${answer(turn)}Ю${turn}` };
+  });
+  await using world = await startWorld({ provider: { base_url: sink.url.href } });
   await using terminal = await open(world);
-  const times: number[] = [];
-  for (let turn = 0; turn < TURNS; turn++) {
-    await terminal.time(`message ${turn}\r`, `Ю${turn}`);
-    times.push(performance.now() - answered[turn]);
-    world.requests.splice(0, world.requests.length - 1);
+  await using fresh = await open(world);
+  async function drawTime(on: typeof terminal): Promise<number> {
     await Bun.sleep(2);
+    await on.time(`message ${++turn}\r`, `Ю${turn}`);
+    return performance.now() - answered;
   }
-  const ratio = median(times.slice(-100)) / median(times.slice(0, 100));
-  row("2,000 messages with code: time to draw the last 100 over the first 100", ratio, 1, "times");
+  for (let at = 0; at < TURNS - COMPARED; at++) await drawTime(terminal);
+  // In turn with the first ones of another session, since the machine's speed drifts by more than they differ.
+  const [first, last]: number[][] = [[], []];
+  for (let at = 0; at < COMPARED; at++) {
+    first.push(await drawTime(fresh));
+    last.push(await drawTime(terminal));
+  }
+  row("2,000 messages with code: time to draw the last 100; budget: the first", median(last), median(first), "ms");
   await Bun.sleep(1500);
   row("2,000 messages with code: RSS at the prompt that follows", terminal.residentMb(), 130, "MB");
 }
