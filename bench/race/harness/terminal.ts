@@ -49,7 +49,11 @@ export class Terminal {
     const text = this.decoder.decode(data, { stream: true });
     this.output += text;
     if (now - (this.frames.at(-1) ?? -Infinity) > FRAME_MS) this.frames.push(now);
-    for (const [character, resolve] of this.watchers) if (text.includes(character)) resolve(now);
+    for (const [character, resolve] of this.watchers) {
+      if (!text.includes(character)) continue;
+      this.watchers.delete(character);
+      resolve(now);
+    }
     this.answerQueries(pty, this.unscanned + text);
   }
 
