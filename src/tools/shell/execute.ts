@@ -41,7 +41,7 @@ export const execute = Effect.fnUntraced(function* (jobs: Jobs, args: CommandArg
         CANNOT_RUN,
       ),
     );
-    const work: Work = { command, running, scope, exit: yield* Effect.forkIn(exited, jobs.scope) };
+    const work: Work = { command, running, withhold, scope, exit: yield* Effect.forkIn(exited, jobs.scope) };
     call.onStop(() => presentOutput(outputs, withhold(running.output.text())));
     const exitCode = background
       ? undefined

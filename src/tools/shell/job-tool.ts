@@ -38,7 +38,7 @@ export function jobTool(jobs: Jobs): Tool<Backgrounding | Config | Outputs | Ses
         const message = `No job ${args.id}. Jobs end when BetterCode exits.`;
         return yield* new ToolError({ code: "INVALID_ARGUMENTS", message, output: list() });
       }
-      const { command, running } = job;
+      const { command, running, withhold } = job;
       if (args.action === "stop") yield* stop(job);
       if (args.action === "wait") {
         const { requested } = yield* Backgrounding;
@@ -51,7 +51,7 @@ export function jobTool(jobs: Jobs): Tool<Backgrounding | Config | Outputs | Ses
       }
 
       (yield* Session).takePosted((message) => message === job.news);
-      const text = presentOutput(yield* Outputs, running.output.drain());
+      const text = presentOutput(yield* Outputs, withhold(running.output.drain()));
       const exitCode = typeof job.state === "number" ? job.state : undefined;
       const { network } = (yield* Config).settings.sandbox;
       return {

@@ -17,6 +17,8 @@ export interface Jobs {
 export interface Work {
   readonly command: string;
   readonly running: RunningCommand;
+  /** Takes out of its output what the model may not see. */
+  readonly withhold: (output: string) => string;
   readonly exit: Fiber.Fiber<number>;
   readonly scope: Scope.Closeable;
 }
@@ -63,8 +65,8 @@ export const adopt = Effect.fnUntraced(function* (jobs: Jobs, work: Work): Effec
 });
 
 /** The end of what the model has not read, so that it seldom needs a step to ask. It stays there to be read. */
-function unread({ id, running }: Job, secrets: { hide(text: string): string }): string {
-  const text = secrets.hide(condense(running.output.text()).text).trimEnd();
+function unread({ id, running, withhold }: Job, secrets: { hide(text: string): string }): string {
+  const text = secrets.hide(condense(withhold(running.output.text())).text).trimEnd();
   if (text.length <= NOTE_CHARACTERS) return text && `Its output:\n${text}`;
   return `The end of its output; job(${id}) has all:\n${headAndTail(text, { head: 0, tail: NOTE_CHARACTERS }).tail}`;
 }

@@ -13,8 +13,10 @@ import { Secrets } from "../../services/secrets/secrets";
 
 export interface Withholding {
   readonly env?: Environment;
-  withhold(output: string): string;
+  readonly withhold: (output: string) => string;
 }
+
+const COLOUR = /\x1b\[[\d;]*m/g;
 
 /**
  * Keeps tracked secret files out of what a command's git shows. git is told to take them for binary, which also holds
@@ -31,17 +33,18 @@ export const secretPatches = Effect.fnUntraced(function* (
     env: onlyShowsPatches(accesses) ? yield* secretsAsBinary(project) : undefined,
     withhold: (output) =>
       output
+        .replace(COLOUR, "")
         .split(/(?<=\n)(?=diff --(?:git|cc) )/)
         .map((patch) => withoutContents(patch, isSecret))
         .join(""),
   };
 });
 
-/** A patch that may be saved or applied must stay whole. */
+/** A patch that may be saved or applied must stay whole, and the setting reaches every command on the line. */
 function onlyShowsPatches(accesses: readonly Access[]): boolean {
-  const first = accesses.findIndex((access) => "tracked" in access && access.by?.readOnly);
-  const saves = accesses.some((access) => access.kind === "write" && access.by?.readOnly);
-  return first >= 0 && !saves && accesses.slice(first).every((access) => access.kind !== "command" || access.readOnly);
+  const mayKeepPatch = (access: Access): boolean =>
+    access.kind === "command" ? !access.readOnly && !access.text.startsWith("git add ") : access.kind === "write";
+  return accesses.some((access) => "tracked" in access) && !accesses.some(mayKeepPatch);
 }
 
 const secretsAsBinary = Effect.fnUntraced(function* (project: Project["Service"]) {
@@ -84,7 +87,21 @@ function withoutContents(patch: string, isSecret: (name: string) => boolean): st
   const found = patch.startsWith("diff --") ? NAMES.exec(patch) : null;
   const names = found?.slice(1).flatMap((name) => name?.replace(/^"?(\w\/)?|"?\t?$/g, "") ?? []);
   if (!found || !names?.some(isSecret)) return patch;
-  const rest = patch.slice(found.index + found[0].length);
-  const end = found[1] ? 0 : rest.search(/\n(?![-+ @\\])|$/);
-  return `${patch.slice(0, found.index)}[a secret file; not shown]${rest.slice(end)}`;
+  const lines = patch.slice(found.index + found[0].length).split(/(?=\n)/);
+  const after = lines.slice(found[1] ? 0 : linesInHunks(lines));
+  return `${patch.slice(0, found.index)}[a secret file; not shown]${after.join("")}`;
+}
+
+/** The next command's output can look like more of a hunk, as that of `git status -s` does, so its lines are counted. */
+function linesInHunks(lines: readonly string[]): number {
+  let left = Infinity;
+  const end = lines.findIndex((line) => {
+    const [header, before = 1, after = 1] = /^\n@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))?|^\n@@@/.exec(line) ?? [];
+    // A merge's hunk has no such count.
+    if (header) left = header.endsWith("@") ? Infinity : Number(before) + Number(after);
+    else if (left > 0 && /^\n[-+ ]/.test(line)) left -= line[1] === " " ? 2 : 1;
+    else return line[1] !== "\\";
+    return false;
+  });
+  return end < 0 ? lines.length : end;
 }

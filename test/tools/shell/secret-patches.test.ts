@@ -5,7 +5,7 @@ import { isSecretFile, secretGlobs } from "../../../src/domain/secret-names";
 import { codes } from "../../services/permission/scratch";
 import { startWorld, together } from "../../support";
 import { check } from "../../support/fuzz";
-import { sh, worldThatRuns } from "./support";
+import { job, sh, worldThatRuns } from "./support";
 
 const SECRETS = [".env", "配置 a/Prod.ENV", "deploy/id_rsa", "gone.pem"];
 const filled = (text: string) => Object.fromEntries(SECRETS.map((name) => [name, `PIN=${text}\r\n`]));
@@ -71,6 +71,29 @@ test("a patch that is saved or applied is whole, and one that the project's attr
   expect(world.results.join()).not.toContain("hush");
   expect(world.results[1]).toContain("-old\n+new");
   expect([world.read("all.patch").match(/hush2/g)?.length, world.read(".env")]).toEqual([3, "PIN=hush1\r\n"]);
+});
+
+test("a patch that an earlier command on the line saves or applies is whole", async () => {
+  const steps = ["./save && git diff --stat", "git diff | git apply -R --whitespace=nowarn && git diff --stat"];
+  await using world = await worldWithSecrets(steps, "allow", { save: "#!/bin/sh\ngit diff > all.patch\n" });
+  await world.run("Go");
+  expect([world.read("all.patch").match(/hush2/g)?.length, world.read(".env")]).toEqual([3, "PIN=hush1\r\n"]);
+});
+
+test("beside other commands a secret patch is cut to the line, also in colour and from a job", async () => {
+  const steps = [
+    "git diff a.pem; git status -s; touch made",
+    "git diff --color; touch made",
+    "git add -A -N && git diff | grep PIN",
+    sh("git diff; touch made", { background: true }),
+    job({ id: 1, action: "wait" }),
+  ];
+  await using world = await worldThatRuns(steps, { git: true, files: { "a.pem": "\nPIN=hush1", "b.txt": "PIN=1\n" } });
+  world.write({ "a.pem": "\nPIN=hush2\n-hush", "b.txt": "PIN=2\n" });
+  await world.run("Go");
+  expect(world.requests.at(-1)!.text).not.toContain("hush");
+  expect(world.results[0]).toEndWith("[a secret file; not shown]\n M a.pem\n M b.txt");
+  for (const index of [1, 2, 4]) expect(world.results[index]).toContain("-PIN=1\n+PIN=2");
 });
 
 test("the user's own git attributes still hold", async () => {
