@@ -44,7 +44,9 @@ function namesProgram({ top, own, common }: Omit<GitFolders, "top"> & Partial<Gi
   const hooks = lines.flatMap((line) => HOOKS.exec(line)?.[1]?.trim() ?? []);
   // A partial clone fetches what a read needs.
   const fetches = texts.some((text) => /promisor|partialclone/i.test(text));
-  const trees = texts.flatMap((text) => [...text.matchAll(WORK_TREE)].map(([, path = ""]) => path.trim()));
+  // A linked worktree takes no notice of the main one's `core.worktree`, which every submodule has.
+  const ownTree = realPath(own) === common || texts.some((text) => /worktreeconfig/i.test(text));
+  const trees = ownTree ? [...texts.join("\n").matchAll(WORK_TREE)].map(([, path = ""]) => path.trim()) : [];
   return (
     // Too large to read, or not a plain file.
     texts.includes("") ||

@@ -1,4 +1,5 @@
 import { lstatSync, type BigIntStats } from "node:fs";
+import { basename } from "node:path";
 import { findBelow } from "./find-below";
 
 function statsOf(path: string): BigIntStats | undefined {
@@ -13,11 +14,20 @@ function statsOf(path: string): BigIntStats | undefined {
 export function otherNames(path: string, folder: string): { found: string[]; more: boolean } {
   const file = statsOf(path);
   const wanted = file?.isFile() ? Number(file.nlink) - 1 : 0;
-  const found: string[] = [];
-  if (!file || wanted === 0) return { found, more: false };
-  findBelow(folder, (one) => {
+  if (!file || wanted === 0) return { found: [], more: false };
+  const found = new Set<string>();
+  const isLast = (one: string): boolean => {
     const other = one === path ? undefined : statsOf(one);
-    return other?.ino === file.ino && other.dev === file.dev && found.push(one) === wanted;
-  });
-  return { found, more: found.length < wanted };
+    return other?.ino === file.ino && other.dev === file.dev && found.add(one).size === wanted;
+  };
+  findBelow(folder, isLast);
+  // pnpm links the files of a local package into node_modules, under the same names.
+  const name = basename(path);
+  if (found.size < wanted)
+    findBelow(
+      folder,
+      (one) => one.endsWith(name) && isLast(one),
+      (one) => one === ".git",
+    );
+  return { found: [...found], more: found.size < wanted };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { call, startWorld } from "../../support";
+import { call, startWorld, together } from "../../support";
 import { codes, scratch } from "../permission/scratch";
 
 test("nothing that a runtime would load from a project is loaded", async () => {
@@ -65,6 +65,19 @@ test.each([
   world.git("update-index", "--index-version", version, split);
   await world.run("Go");
   expect([codes(world.results), world.exists("watch.ran")]).toEqual([["ran", "PERMISSION_UNAVAILABLE"], false]);
+});
+
+test("git's reads run unasked in a submodule and in a worktree of one", async () => {
+  const commands = ["git -C sub status", "git -C sub/tree status", "git diff --submodule", "git show --submodule=diff"];
+  await using world = await startWorld({
+    git: true,
+    files: { a: "" },
+    script: [together(...commands.map((command) => call("run_command", { command }))), "Done."],
+  });
+  world.git("-c", "protocol.file.allow=always", "submodule", "add", world.project, "sub");
+  world.git("-C", "sub", "worktree", "add", "tree");
+  await world.run("Go");
+  expect(codes(world.results)).toEqual(["ran", "ran", "ran", "PERMISSION_UNAVAILABLE"]);
 });
 
 test.each([

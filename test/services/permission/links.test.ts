@@ -65,3 +65,14 @@ test("a hard link carries no write past the rules for the file's other names", a
   expect(world.results[8]).toContain("hard link");
   expect(["a.txt", "private/p", ".env", "../home/kept"].map((it) => world.read(it))).toEqual(["changed\n", "", "", ""]);
 });
+
+test("a source file that pnpm has linked into node_modules is written unasked, and one from its store is not", async () => {
+  const steps = ["lib/a.js", "node_modules/.pnpm/dep/b.js"].map((path) => sh(`echo changed > ${path}`));
+  await using world = await worldThatRuns([together(...steps)], {
+    files: { "lib/a.js": "", "node_modules/.pnpm/lib/package.json": {}, "node_modules/.pnpm/dep/b.js": "" },
+  });
+  linkSync(world.path("lib/a.js"), world.path("node_modules/.pnpm/lib/a.js"));
+  linkSync(world.path("node_modules/.pnpm/dep/b.js"), world.path("../home/stored"));
+  await world.run("Go");
+  expect(codes(world.results)).toEqual(["ran", "PERMISSION_UNAVAILABLE"]);
+});

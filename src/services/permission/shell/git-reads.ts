@@ -13,7 +13,7 @@ const SHOWS_CONTENT = /^(diff|log|show|blame|grep|cat-file)$/;
 const LISTINGS =
   /^(branch( (-[arv]+|--(all|remotes|list|verbose|show-current|merged|no-merged)))*|tag( -l| --list)?|remote( -v)?|stash list|worktree list|reflog( -\d+)?)$/;
 const REFUSED =
-  "-O -X -f --output --ext-diff --textconv --filters --open-files-in-pager --contents --no-index --untracked --no-exclude-standard --exclude-from --exclude-per-directory --file --ignore-revs-file --show-signature --submodule --help";
+  "-O -X -f --output --ext-diff --textconv --filters --open-files-in-pager --contents --no-index --untracked --no-exclude-standard --exclude-from --exclude-per-directory --file --ignore-revs-file --show-signature --help";
 /** With these, git shows a file that it takes for binary. */
 const SHOWS_BINARY = "-a --text --binary --batch --batch-command";
 
@@ -39,6 +39,8 @@ export function gitReads(args: readonly string[], folder: string, root: string):
   const valued = `-S -G -e --grep --author --since --format${subcommand === "log" ? " -L" : ""}`;
   const split = splitArguments(tail, subcommand === "blame" ? "" : valued);
   if (split.has(REFUSED) || (subcommand === "blame" && split.has("-S"))) return undefined;
+  // This one goes into the submodules of earlier commits too, whose configuration has not been looked at.
+  if (split.valuesOf("--submodule").includes("diff")) return undefined;
   const place = (path: string): string => locate(path, here) ?? path;
   const operands = subcommand === "grep" && !split.has("-e") ? split.operands.slice(1) : split.operands;
   const named = namesOf([here, ...operands.map(place)]);
