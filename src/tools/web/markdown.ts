@@ -37,6 +37,7 @@ export function* toMarkdown(html: string, url: URL): Generator<string> {
   });
   const content = new HTMLRewriter()
     .on(NOT_CONTENT, remove)
+    .on("pre br", { element: (element) => void element.replace("\n") })
     .on(NO_MARKUP, { element: (element) => void (element.removed || element.removeAndKeepContent()) })
     .onDocument({ comments: (comment) => void comment.remove() })
     .transform(html);

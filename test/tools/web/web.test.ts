@@ -113,6 +113,13 @@ test("a long highlighted listing stays one block of code", async () => {
   expect(world.results).toEqual([`See here\n\n\`\`\`\n${"  a < b\n".repeat(1000)}\`\`\``]);
 });
 
+test("a listing whose lines end in <br> keeps them", async () => {
+  using site = serve(() => html("<pre><code><span>a = 1<br></span><span>b = 2<br/></span></code></pre>"));
+  await using world = await worldOf([use("web_fetch", { url: site.url.href })]);
+  await world.run("Go");
+  expect(world.results).toEqual(["```\na = 1\nb = 2\n```"]);
+});
+
 test("a long page loses nothing between its pieces, and its conversion ends at the time-out", async () => {
   const parts = (count: number) =>
     Array.from({ length: count }, (_, n) => `<h2>${n}</h2><p class="${"c".repeat(20_000)}">x`);
