@@ -142,3 +142,20 @@ test("undo takes back edits together with what a formatter hook made of them", a
   expect((await world.run("undo")).exitCode).toBe(0);
   expect([world.read("a.txt"), world.read("hook.log")]).toEqual(["one\n", "ran\nran\n"]);
 });
+
+test.each(["/compact", "/rewind 1"])("a file that %s took out of view is read in full again", async (command) => {
+  const big = (label: string) => Array.from({ length: 600 }, (_, at) => `${label} line ${at}\n`).join("");
+  const read = (path: string, options = {}) => call("read_file", { path }, options);
+  await using world = await startWorld({
+    files: { a: big("a"), b: big("b") },
+    config: { context: { summary: false } },
+    script: [read("a"), read("b"), "Read both.", read("a", { breaksPrefix: true }), "Read again."],
+  });
+  await converse(world.terminal(), [
+    ["First", "Read both."],
+    [command, /Compacted|conversation is back/],
+    ["Again", "Read again."],
+  ]);
+  expect(world.requests[3].text).not.toContain("a line 300");
+  expect(world.results.at(-1)).toContain("a line 300");
+});
