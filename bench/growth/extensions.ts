@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { call, startWorld, type World } from "../../test/support";
 import { row } from "../budget";
@@ -56,13 +55,6 @@ async function toFirstRequest(world: World): Promise<number> {
     await growth(RUNS, bare, inProject, toFirstRequest),
     10,
     "ms",
-  );
-  const uncached = (world: World): Promise<number> => {
-    rmSync(join(world.home, ".bettercode/cache"), { recursive: true, force: true });
-    return toFirstRequest(world);
-  };
-  console.log(
-    `The first start after they are installed grows by ${(await growth(RUNS, bare, inHome, uncached)).toFixed(1)} ms.`,
   );
 }
 
