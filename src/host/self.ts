@@ -14,7 +14,11 @@ export function selfArgv(): string[] {
 
 /** The process ends when the script has nothing left to do, so the caller must not exit. */
 export async function runScript(path: string): Promise<void> {
+  // A script that starts `process.execPath`, as `fork` does, means Node. This program would take the file for a task.
+  process.execPath = Bun.which("node") ?? "node";
   process.argv = [process.execPath, path];
+  // The machine-code build leaves these out unless something names them.
+  await Promise.all([import("node:http2"), import("node:repl"), import("node:vm")]);
   Reflect.set(Bun, "main", path);
   await import(Bun.pathToFileURL(path).href);
 }

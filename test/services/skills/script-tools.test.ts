@@ -62,6 +62,30 @@ test("a skill's tool runs without Node, once the skill is active, under its perm
   ]);
 });
 
+test.if(Bun.which("node") !== null)("it finds every Node module, and what it forks is no agent", async () => {
+  const tools = ".bettercode/skills/measure/tools";
+  const script = `import { execFileSync, fork } from "node:child_process";
+    import { once } from "node:events";
+    import { builtinModules } from "node:module";
+    const missing = [];
+    for (const name of builtinModules) if (!name.startsWith("bun")) await import(name).catch(() => missing.push(name));
+    const child = import.meta.dirname + "/child.cjs";
+    const [forked] = await once(fork(child, { silent: true }), "message");
+    const started = execFileSync(process.execPath, [child], { encoding: "utf8" });
+    console.log(JSON.stringify({ ok: true, output: JSON.stringify({ missing, forked, started }) }));`;
+  await using world = await startWorld({
+    homeFiles: {
+      ...skillFiles(),
+      [`${tools}/count.mjs`]: script,
+      [`${tools}/child.cjs`]: 'process.send ? process.send("sent") : console.log("printed");',
+    },
+    files,
+    script: [load, count("a $(b).txt"), "Done."],
+  });
+  await world.run("Go");
+  expect(world.results[1]).toBe(JSON.stringify({ missing: [], forked: "sent", started: "printed\n" }));
+});
+
 test("one with side effects needs approval, and is refused in Plan Mode", async () => {
   const turn = [load, count("a $(b).txt"), "Done."];
   await using world = await startWorld({
