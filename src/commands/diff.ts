@@ -1,10 +1,18 @@
-import { isUtf8 } from "node:buffer";
 import { Effect } from "effect";
 import { diffOf } from "../domain/diff";
 import type { Display } from "../domain/display";
 import { UserError } from "../domain/errors";
+import { decodeText } from "../host/text-file";
 import { Checkpoints } from "../services/checkpoint/checkpoints";
-import { type Change, isFolder, readContent, sameState, stateOf, whyUnsaved } from "../services/checkpoint/file-state";
+import {
+  type Change,
+  type FileState,
+  isFolder,
+  readContent,
+  sameState,
+  stateOf,
+  whyUnsaved,
+} from "../services/checkpoint/file-state";
 import { latestTurn, netChanges } from "../services/checkpoint/journal";
 import type { Recorder } from "../services/checkpoint/recorder";
 import { isAboutFile, sessionChanges } from "../services/checkpoint/turn-changes";
@@ -22,7 +30,7 @@ export const diff = defineCommand({
     if (!/^(turn|)$/i.test(args)) return yield* new UserError({ message: "/diff takes turn, or nothing." });
     const session = yield* Session;
     const blocks = yield* (yield* Checkpoints).use((recorder) =>
-      Effect.sync(() => {
+      Effect.suspend(() => {
         const changes = args ? latestTurn(recorder.store, "work", session.id) : sessionChanges(recorder.store, session);
         return diffBlocks(recorder, netChanges(changes), "forward");
       }),
@@ -33,27 +41,40 @@ export const diff = defineCommand({
 });
 
 /** Between each file's `before` and what is on the disk now. */
-export function diffBlocks(
+export const diffBlocks = Effect.fnUntraced(function* (
   { store, places }: Recorder,
   changes: readonly Change[],
   way: "forward" | "back",
-): Display[] {
+): Effect.fn.Return<Display[]> {
   const files = changes.filter(isAboutFile).sort((a, b) => (a.path < b.path ? -1 : 1));
-  const blocks = files.slice(0, MAX_FILES).flatMap(({ path, before }): Display[] => {
+  const blocks: Display[] = [];
+  for (const { path, before } of files.slice(0, MAX_FILES)) {
     const now = stateOf(path);
-    if (sameState(before, now)) return [];
+    if (sameState(before, now)) continue;
     const name = places.show(path);
-    const texts = [before, now].map((state, side) => {
-      if (!state || isFolder(state)) return "";
-      if (state.size > MAX_BYTES || whyUnsaved(state)) return undefined;
-      const bytes = side === 0 ? store.read(state.id) : readContent(path, state);
-      return bytes && !bytes.includes(0) && isUtf8(bytes) ? new TextDecoder().decode(bytes) : undefined;
-    });
+    const texts = [
+      yield* textOf(before, ({ id }) => store.read(id)),
+      yield* textOf(now, (state) => readContent(path, state)),
+    ];
     const [from, to] = way === "forward" ? texts : texts.toReversed();
-    if (from !== undefined && to !== undefined && from !== to) return [diffOf(name, from, to)];
     const what = !before ? "new" : !now ? "deleted" : before.id === now.id ? "mode changed" : "changed";
-    return [{ kind: "text", tone: "dim", text: `${name}: ${what}, with no text to show` }];
-  });
+    if (from !== undefined && to !== undefined && from !== to) blocks.push(diffOf(name, from, to));
+    else blocks.push({ kind: "text", tone: "dim", text: `${name}: ${what}, with no text to show` });
+  }
   const more = files.length - MAX_FILES;
   return more > 0 ? [...blocks, { kind: "text", tone: "dim", text: `And ${more} more files.` }] : blocks;
+});
+
+/** Nothing for what is binary, too large or not saved. */
+function textOf(
+  state: FileState | undefined,
+  read: (state: FileState) => Uint8Array | undefined,
+): Effect.Effect<string | undefined> {
+  if (!state || isFolder(state)) return Effect.succeed("");
+  const bytes = state.size > MAX_BYTES || whyUnsaved(state) ? undefined : read(state);
+  if (!bytes) return Effect.undefined;
+  return Effect.match(decodeText(Buffer.from(bytes), ""), {
+    onSuccess: ({ text }) => text,
+    onFailure: () => undefined,
+  });
 }

@@ -44,7 +44,7 @@ export const takeBack = Effect.fnUntraced(function* (
     const preview = shown.filter(({ status }) => status === "clash" || (status === "ready" && name === "rewind"));
     const answer = yield* prompter.choose({
       title: `${WORDS[name].ask} ${title}?`,
-      blocks: [...blocks, ...diffBlocks(recorder, preview, "back")],
+      blocks: [...blocks, ...(yield* diffBlocks(recorder, preview, "back"))],
       options: optionsFor(shown, given, moved.length > 0),
     });
     if (answer !== "keep" && answer !== "force") return { ...says("Nothing was changed."), cancelled: true };

@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { mkdirSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import iconv from "iconv-lite";
 import { call, startWorld, together, type World } from "../../support";
 import { listing } from "./listing";
 
@@ -342,4 +343,23 @@ test("a command's undo spares what another session's file tools wrote while it r
   waiting[Symbol.dispose]();
   await world.run(["-r", (await first.exited).result.session, "/undo"]);
   expect(Object.keys(listing(world.project))).toEqual(["new", "new/theirs"]);
+});
+
+test("/diff shows the text of a file in any encoding that the tools read, and none of a binary file", async () => {
+  const text = "你好，世界。这是一个中文文件，用来测试编码。\n";
+  const edit = (path: string) => call("edit_file", { path, old_text: "世界", new_text: "朋友" });
+  await using world = await startWorld({
+    files: { "gbk.txt": iconv.encode(text, "GBK"), "wide.txt": iconv.encode(text, "UTF-16LE", { addBOM: true }) },
+    args: ["--permission-mode", "allow"],
+    script: [
+      edit("gbk.txt"),
+      edit("wide.txt"),
+      call("run_command", { command: "printf '\\0\\1\\2' > x.bin" }),
+      "Done.",
+    ],
+  });
+  await world.run("Go");
+  const { stdout } = await world.run(["-c", "/diff"]);
+  expect(stdout.match(/^-你好，世界。.*\n\+你好，朋友。/gm)).toHaveLength(2);
+  expect(stdout).toContain("x.bin: new, with no text to show");
 });
