@@ -21,10 +21,14 @@ export const status = defineCommand({
     const trusted = (yield* Trust).trusted();
     const { usage, requests } = now.bill;
     const sandbox = yield* (yield* Launcher).describe;
+    const window = `${count(now.contextWindow)} tokens`;
     const fields: (readonly [string, string])[] = [
       ["Model", `${now.model} (${now.provider}${now.effort ? `, effort ${now.effort}` : ""})`],
       ["Mode", now.planning ? `${now.mode}, in Plan Mode` : now.mode],
-      ["Context", `${count(now.contextTokens)} of ${count(now.contextWindow)} tokens`],
+      [
+        "Context",
+        now.contextTokens > 0 ? `${count(now.contextTokens)} of ${window}` : `nothing sent yet; a window of ${window}`,
+      ],
       ["Tokens", `${count(inputTokens(usage))} in (${percent(cacheShare(usage))} cached), ${count(usage.output)} out`],
       ["Cost", `${formatCost(now.bill)} for ${requests} ${requests === 1 ? "request" : "requests"}`],
       ["Session", now.session],

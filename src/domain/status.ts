@@ -9,6 +9,7 @@ export interface Status {
   readonly effort?: string;
   readonly mode: PermissionMode;
   readonly planning: boolean;
+  /** 0 until the first message. */
   readonly contextTokens: number;
   readonly contextWindow: number;
   readonly bill: Bill;

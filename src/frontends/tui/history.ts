@@ -23,6 +23,8 @@ export class History {
   private project: Project["Service"] | undefined;
   /** What was sent before the project was known. */
   private early: string[] | undefined = [];
+  /** The file is rewritten only when that halves it. */
+  private trimAt = TRIM_BYTES;
 
   constructor(private readonly warn: (text: string) => void) {}
 
@@ -44,9 +46,11 @@ export class History {
     this.early?.push(text);
     this.withFile((path) => {
       appendFileSync(path, lineOf(text), { mode: 0o600 });
-      if (statSync(path).size <= TRIM_BYTES) return;
-      const kept = this.read();
-      if (kept.length > 0) writeAtomically(path, kept.map(lineOf).join(""));
+      const { size } = statSync(path);
+      if (size <= this.trimAt) return;
+      const kept = this.read().map(lineOf).join("");
+      this.trimAt = Math.max(TRIM_BYTES, 2 * Buffer.byteLength(kept));
+      if (kept && size > this.trimAt) writeAtomically(path, kept);
     });
   }
 

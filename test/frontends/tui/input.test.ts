@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { statSync } from "node:fs";
 import { call, startWorld } from "../../support";
 import { heldReply, lastMessage, openTerminal } from "./session";
 
@@ -129,6 +130,36 @@ describe.concurrent("the input", () => {
     terminal.type("\x1b[B\x1b[B");
     await terminal.waitFor(/─\n❯ draft\n─/);
     expect(world.read(".bettercode/prompt_history.jsonl")).toEndWith('{"version":1,"text":"newer"}\n');
+  });
+
+  test.each([
+    ["is left alone while most of it is kept", 200, 201],
+    ["is cut to the last 200 once that halves it", 500, 200],
+  ])("a large history %s", async (_, before, after) => {
+    const path = ".bettercode/prompt_history.jsonl";
+    const line = (_: unknown, at: number) => `${JSON.stringify({ version: 1, text: `${at}`.padEnd(6000, "x") })}\n`;
+    await using world = await startWorld({
+      files: { [path]: Array.from({ length: before }, line).join("") },
+      script: ["Yes.", "Again."],
+    });
+    const terminal = await openTerminal(world);
+    terminal.type("one\r");
+    await terminal.waitFor("● Yes.");
+    const { ino } = statSync(world.path(path));
+    expect(world.read(path).match(/\n/g)).toHaveLength(after);
+    terminal.type("two\r");
+    await terminal.waitFor("● Again.");
+    expect(world.read(path).match(/\n/g)).toHaveLength(after + 1);
+    expect(statSync(world.path(path)).ino).toBe(ino);
+  });
+
+  test("context use has no figure until there is a request to count", async () => {
+    await using world = await startWorld({ script: [{ text: "Yes.", usage: { input: 5000, output: 0 } }] });
+    const terminal = await openTerminal(world);
+    terminal.type("/status\r");
+    await terminal.waitFor(/nothing sent yet; a window of 200,000 tokens[^]* -\/200K/);
+    terminal.type("hi\r");
+    await terminal.waitFor(/ 5(\.0\d)?K\/200K/);
   });
 
   test("commands and files are completed, and @ attaches the file", async () => {

@@ -22,12 +22,14 @@ export function drawStatusLine(status: StatusFacts, elapsedMs: number | undefine
   const billed = bill.requests > 0;
   const cost = formatCost(bill);
   const isFull = contextTokens > 0.8 * contextWindow;
+  // What the first request will hold is settled only when it is sent.
+  const context = `${contextTokens > 0 ? formatTokens(contextTokens) : "-"}/${formatTokens(contextWindow)}`;
   const dim = (text: string | false | undefined): Span | undefined => (text ? span(text, DIM) : undefined);
   /** In the order shown, each with its rank: the highest goes first when there is no room. */
   const items: [number, Span | undefined][] = [
     [2, dim(effort ? `${model} ${effort}` : model)],
     [0, span(mode, MODE_STYLES[mode])],
-    [1, span(`${formatTokens(contextTokens)}/${formatTokens(contextWindow)}`, isFull ? { color: "warning" } : DIM)],
+    [1, span(context, isFull ? { color: "warning" } : DIM)],
     [3, dim(billed && (cost === "unknown" ? "cost unknown" : cost))],
     [5, dim(billed && `cache ${Math.round(100 * cacheShare(bill.usage))}%`)],
     [6, dim(elapsedMs !== undefined && duration(elapsedMs))],
