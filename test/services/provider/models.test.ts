@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { NO_USAGE } from "../../../src/domain/bill";
+import { addressOf } from "../../../src/domain/endpoint-request";
 import { Body } from "../../../src/services/provider/body";
 import { describeModel } from "../../../src/services/provider/model-data";
 import { costOf } from "../../../src/services/provider/pricing";
-import { addressOf } from "../../../src/services/provider/sdk-options";
 import { loadWire } from "../../../src/services/provider/wire";
 
 const model = (id: string, rest: object = {}) =>
