@@ -255,7 +255,7 @@ test("Esc leaves a member at work, and after /clear it goes on where it was", as
   terminal.press("escape");
   await terminal.waitFor(/interrupted/i);
   await converse(terminal, [["/team", /ann +general +working/]]);
-  await converse(terminal, [["/clear", /sa-1 stopped.* 0\/200K/s]]);
+  await converse(terminal, [["/clear", /sa-1 stopped.* -\/200K/s]]);
   await converse(terminal, [["Again", "Shipped."]]);
   expect(world.git("ls-files")).toBe("whole\n");
 });
