@@ -5,6 +5,7 @@ import { median } from "../race/harness/statistics";
 
 const ALLOW = ["--permission-mode", "allow"];
 const COMMANDS = 60;
+const ROUNDS = 5;
 
 /** How much the executable's peak RSS, in MB, grows during a command. */
 async function growthDuring(command: string): Promise<number> {
@@ -52,6 +53,14 @@ row(
   30,
   "MB",
 );
-const bare = await stepMs(["--no-sandbox"]);
-row("sandbox: added to each command, bubblewrap", (await stepMs([])) - bare, 10, "ms");
-row("sandbox: added to each command, Landlock", (await stepMs([], true)) - bare, 10, "ms");
+
+// The three take turns, since the machine's speed drifts by more than the budget.
+const added = { bubblewrap: [] as number[], Landlock: [] as number[] };
+for (let round = 0; round < ROUNDS; round++) {
+  const bare = await stepMs(["--no-sandbox"]);
+  added.bubblewrap.push((await stepMs([])) - bare);
+  added.Landlock.push((await stepMs([], true)) - bare);
+}
+for (const [name, times] of Object.entries(added)) {
+  row(`sandbox: added to each command, ${name}`, median(times), 10, "ms");
+}

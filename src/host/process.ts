@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { closeSync, statSync } from "node:fs";
 import { Data, Effect, type Scope } from "effect";
 import { errnoOf, messageOf } from "../domain/errors";
 import { descendantsOf, GRACE_MS, ownTree } from "./process-tree";
@@ -18,6 +18,8 @@ export interface Launch {
   readonly graceMs?: number;
   /** It starts no other process, which saves looking for any at its end. */
   readonly childless?: boolean;
+  /** Opens what it gets as its fourth descriptor. Our copy is closed once it has started. */
+  readonly handOver?: () => number;
 }
 
 export interface Child {
@@ -58,13 +60,14 @@ function spawnOnto(
   const begin = Effect.try({
     try() {
       const { argv, cwd, env = process.env, input } = launch;
+      const stdin = typeof input === "object" ? new Blob([Buffer.from(input.data)]) : (input ?? "ignore");
+      const extra = launch.handOver ? [launch.handOver()] : [];
+      using _ = { [Symbol.dispose]: () => extra.forEach((descriptor) => closeSync(descriptor)) };
       const child = Bun.spawn({
         ...(process.platform === "win32" ? windowsLaunch(argv, cwd, env) : { cmd: [...argv], detached: true }),
         cwd,
         env,
-        stdin: typeof input === "object" ? new Blob([Buffer.from(input.data)]) : (input ?? "ignore"),
-        stdout,
-        stderr,
+        stdio: [stdin, stdout, stderr, ...extra],
       });
       return { child, end: ownTree(child, launch.childless) };
     },

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { ROOT_CAPABILITIES, sharedDevices } from "./allowances";
-import { type Backend, type Rule, rulesOf } from "./policy";
+import { type Backend, ROOT_CAPABILITIES, type Rule, rulesOf } from "./policy";
+import { sharedDevices } from "./shared-devices";
 
 /** To an ordinary user's sandbox these belong to nobody, and ssh refuses to start if it has to include one. */
 const SSH_INCLUDES = "/etc/ssh/ssh_config.d";

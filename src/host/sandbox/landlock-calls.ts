@@ -16,25 +16,20 @@ export function landlockVersion(): number {
   return libc.syscall(CREATE_RULESET, 0, 0, ASK_VERSION, 0);
 }
 
-export interface Ruleset {
-  allow(descriptor: number, rights: bigint): void;
-  /** Holds for this thread and whatever it turns into, for good. */
-  enforce(): void;
+/** A descriptor of rules that deny the given file and network rights, but where they are then allowed. */
+export function createRuleset(fileRights: bigint, networkRights: bigint): number {
+  return checked(libc.syscall(CREATE_RULESET, ptr(new BigUint64Array([fileRights, networkRights])), 16, 0, 0));
 }
 
-/** Denies the file and network rights that are given, but where they are then allowed. */
-export function createRuleset(fileRights: bigint, networkRights: bigint): Ruleset {
-  const ruleset = checked(libc.syscall(CREATE_RULESET, ptr(new BigUint64Array([fileRights, networkRights])), 16, 0, 0));
-  return {
-    allow(descriptor, rights) {
-      // A pipe or a socket is refused, and needs no rule.
-      libc.syscall(ADD_RULE, ruleset, PATH_BENEATH, ptr(new BigUint64Array([rights, BigInt(descriptor)])), 0);
-    },
-    enforce() {
-      checked(libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-      checked(libc.syscall(RESTRICT_SELF, ruleset, 0, 0, 0));
-    },
-  };
+/** Allows the rights at and below an open path. A pipe or a socket is refused, and needs no rule. */
+export function addRule(ruleset: number, descriptor: number, rights: bigint): void {
+  libc.syscall(ADD_RULE, ruleset, PATH_BENEATH, ptr(new BigUint64Array([rights, BigInt(descriptor)])), 0);
+}
+
+/** Holds for this thread and whatever it turns into, for good. */
+export function enforceRuleset(ruleset: number): void {
+  checked(libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+  checked(libc.syscall(RESTRICT_SELF, ruleset, 0, 0, 0));
 }
 
 /** With all of its capabilities, root could read our environment through /proc. Other users have none to drop. */

@@ -1,6 +1,7 @@
 import { isWithin } from "../../domain/access";
 import { selfArgv } from "../self";
 import { landlockVersion } from "./landlock-calls";
+import { openRuleset } from "./landlock-rules";
 import { type Backend, CONFINE_ARGUMENT } from "./policy";
 
 /** Version 1 cannot move a file between folders, which every package manager does. */
@@ -13,7 +14,8 @@ export function landlock(network: boolean): Backend | undefined {
   return {
     name: "Landlock",
     complaint: "landlock: ",
-    wrap: (policy, cwd, argv) => [...selfArgv(), CONFINE_ARGUMENT, JSON.stringify(policy), cwd, ...argv],
+    wrap: (_, cwd, argv) => [...selfArgv(), CONFINE_ARGUMENT, cwd, ...argv],
+    handOver: openRuleset,
     gaps: ({ writable, hidden, network }) => [
       "Changes to git hooks and settings are reported, not blocked.",
       "Modes, owners and times can be changed outside the writable folders.",

@@ -1,3 +1,5 @@
+import type { Launch } from "../process";
+
 /** What a confined process may do. Paths are real, and exist. All else can be read and not written. */
 export interface Policy {
   readonly writable: readonly string[];
@@ -9,6 +11,18 @@ export interface Policy {
   readonly shown: readonly string[];
   readonly network: boolean;
 }
+
+/** What root keeps, to build in a folder that another user owns. None can undo a mount or look into another process. */
+export const ROOT_CAPABILITIES = {
+  CHOWN: 0,
+  DAC_OVERRIDE: 1,
+  FOWNER: 3,
+  FSETID: 4,
+  KILL: 5,
+  SETGID: 6,
+  SETUID: 7,
+  NET_BIND_SERVICE: 10,
+};
 
 export type Rule = readonly [path: string, access: "write" | "read" | "hidden folder" | "hidden file"];
 
@@ -28,9 +42,20 @@ export interface Backend {
   readonly complaint: string;
   /** What to start in place of `argv`. It enters `cwd` itself. */
   wrap(policy: Policy, cwd: string, argv: readonly string[]): string[];
+  /** Opens what the wrapper needs at `HANDED_OVER`. */
+  handOver?(policy: Policy): number;
   /** Where it falls short of this policy, for the user. */
   gaps(policy: Policy): string[];
 }
+
+/** It starts outside the project, so that nothing of the project's is loaded before the rules hold. */
+export function wrapped<L extends Pick<Launch, "argv" | "cwd">>(backend: Backend, policy: Policy, launch: L): L {
+  const argv = backend.wrap(policy, launch.cwd, launch.argv);
+  return { ...launch, cwd: "/", argv, handOver: backend.handOver?.bind(backend, policy) };
+}
+
+/** The descriptor after the three standard ones. */
+export const HANDED_OVER = 3;
 
 /** As the first argument, makes our executable confine itself with Landlock and turn into another program. */
 export const CONFINE_ARGUMENT = "--internal-confine";

@@ -4,7 +4,7 @@ import { isWithin } from "../../domain/access";
 import { realPath } from "../paths";
 import { run, SpawnError, type Start, start, type Started, type Take } from "../process";
 import { bubblewrap } from "./bubblewrap";
-import type { Backend, Policy } from "./policy";
+import { type Backend, type Policy, wrapped } from "./policy";
 import { seatbelt, SEATBELT_PROGRAM } from "./seatbelt";
 
 /** Whether each backend that was tried works here. Containers and some distributions forbid bubblewrap's namespaces. */
@@ -35,7 +35,7 @@ function installedBubblewrap({ writable }: Policy): string | undefined {
 /** The trial does not depend on the project, so nothing that a command does can get a working sandbox dropped. */
 const proves = Effect.fnUntraced(function* (backend: Backend) {
   if (!works.has(backend.name)) {
-    const trial = yield* Effect.result(run({ argv: backend.wrap(OPEN_POLICY, "/", ["/bin/sh", "-c", ":"]), cwd: "/" }));
+    const trial = yield* Effect.result(run(wrapped(backend, OPEN_POLICY, { argv: ["/bin/sh", "-c", ":"], cwd: "/" })));
     works.set(backend.name, trial._tag === "Success" && trial.success.code === 0);
   }
   return works.get(backend.name) === true;
@@ -74,9 +74,7 @@ export const startConfined = Effect.fnUntraced(function* (
   }
 
   const output = holdingComplaint(works.has(backend.name) ? undefined : backend.complaint, take);
-  // It starts outside the project, so that nothing of the project's is loaded before the rules hold.
-  const wrapped = { ...launch, cwd: "/", argv: backend.wrap(policy, launch.cwd, launch.argv) };
-  let current: Confined = { ...(yield* start(wrapped, output.take)), sandboxed: () => true };
+  let current: Confined = { ...(yield* start(wrapped(backend, policy, launch), output.take)), sandboxed: () => true };
   const scope = yield* Effect.scope;
   const exited = Effect.gen(function* () {
     const code = yield* current.exited;

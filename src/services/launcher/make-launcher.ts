@@ -4,7 +4,7 @@ import { Effect } from "effect";
 import { withoutKeys } from "../../domain/secret-names";
 import { gitFolders } from "../../host/git-folder";
 import { collect, spawn, SpawnError, start } from "../../host/process";
-import type { Policy } from "../../host/sandbox/policy";
+import { type Policy, wrapped } from "../../host/sandbox/policy";
 import { networkNotCut, provenBackend, startConfined } from "../../host/sandbox/sandbox";
 import type { Config } from "../config/config";
 import { allSettingsPaths } from "../config/settings-files";
@@ -71,7 +71,7 @@ export function makeLauncher(
       const policy = policyOf(argv.join(" "));
       const backend = enabled ? yield* provenBackend(policy) : undefined;
       if (enabled && !backend && !policy.network) return yield* networkNotCut();
-      const launch = backend ? { argv: backend.wrap(policy, cwd, argv), cwd: "/" } : { argv, cwd };
+      const launch = backend ? wrapped(backend, policy, { argv, cwd }) : { argv, cwd };
       return yield* spawn({ ...launch, env: environmentAt(cwd), input: "pipe" });
     }),
     describe: Effect.gen(function* () {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { call, DUMMY_KEY, type Reply, type World, type WorldOptions } from "../../support";
 import { sh, worldThatRuns } from "../../tools/shell/support";
@@ -157,6 +157,25 @@ test("where bubblewrap is forbidden, Landlock takes over and the command runs on
   await world.run("Go", { env: { PATH: `${world.home}/bin:/usr/bin:/bin` } });
   expect(world.results[0]).toStartWith("touch: cannot touch");
   expect([world.read("runs"), escaped(world)]).toEqual(["ran\n", false]);
+});
+
+test("Landlock's rules stay open neither in the command nor in the agent", async () => {
+  const held = () => {
+    const folder = `/proc/${running.child.pid}/fd`;
+    return readdirSync(folder)
+      .map((name) => readlinkSync(join(folder, name)))
+      .join("\n");
+  };
+  await using world = await worldThatRuns([], {
+    script: [sh("./open"), held],
+    files: { open: "#!/bin/bash\nfor n in {0..9}; do [ -e /dev/fd/$n ] && printf $n; done; true" },
+    homeFiles: { "bin/bwrap": "#!/bin/sh\necho bwrap: No permissions >&2; exit 1" },
+  });
+  const running = world.spawn("Go", { env: { PATH: `${world.home}/bin:/usr/bin:/bin` } });
+  const { stdout } = await running.exited;
+  expect(world.results).toEqual(["012"]);
+  expect(stdout).toContain("/sessions/");
+  expect(stdout).not.toContain("landlock");
 });
 
 test("neither a bwrap in the project nor a command that talks like one gets the sandbox dropped", async () => {

@@ -1,0 +1,44 @@
+import { closeSync, fstatSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { isWithin } from "../../domain/access";
+import { listingOf } from "../quiet-reads";
+import { addRule, createRuleset, landlockVersion } from "./landlock-calls";
+import type { Policy } from "./policy";
+import { sharedDevices } from "./shared-devices";
+
+const O_PATH = 0o10000000;
+const [WRITE_FILE, READ_FILE, TRUNCATE] = [1n << 1n, 1n << 2n, 1n << 14n];
+/** Removing, making and moving. */
+const CHANGE_FOLDER = 0b11_1111_1111n << 4n;
+const TCP = 0b11n;
+const PLAIN_DEVICES = ["null", "zero", "full", "tty", "ptmx", "pts"].map((name) => `/dev/${name}`);
+
+/** The policy as a Landlock ruleset. The caller closes the descriptor. */
+export function openRuleset({ writable, hidden, shown, network }: Policy): number {
+  const fileWrites = WRITE_FILE | (landlockVersion() >= 3 ? TRUNCATE : 0n);
+  const ruleset = createRuleset(READ_FILE | fileWrites | CHANGE_FOLDER, network ? 0n : TCP);
+  function allow(path: string, rights: bigint): void {
+    try {
+      const descriptor = openSync(path, O_PATH);
+      const unfit = rights & CHANGE_FOLDER && !fstatSync(descriptor).isDirectory();
+      addRule(ruleset, descriptor, unfit ? rights & ~CHANGE_FOLDER : rights);
+      closeSync(descriptor);
+    } catch {
+      // What cannot be opened stays denied.
+    }
+  }
+  const secrets = hidden.map(({ path }) => path);
+  for (const path of [...allBut("/", secrets), ...shown]) allow(path, READ_FILE);
+  for (const path of [...writable, ...PLAIN_DEVICES, ...sharedDevices()])
+    allow(path, READ_FILE | fileWrites | CHANGE_FOLDER);
+  return ruleset;
+}
+
+/** Landlock can only allow, so a path is hidden by allowing all that lies beside the way to it. */
+function allBut(path: string, hidden: readonly string[]): string[] {
+  const below = hidden.filter((secret) => isWithin(path, secret));
+  if (below.length === 0) return [path];
+  if (below.includes(path)) return [];
+  // A rule on a link would be one on its target.
+  return listingOf(path).flatMap((entry) => (entry.isSymbolicLink() ? [] : allBut(join(path, entry.name), below)));
+}
