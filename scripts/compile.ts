@@ -57,7 +57,7 @@ export async function compile(outfile: string, options: CompileOptions = {}): Pr
         { jitPolicy: 32, bytecodeOrder: order }),
   };
   const { success, logs, metafile } = await Bun.build({
-    entrypoints: [join(ROOT, "src", "main.ts")],
+    entrypoints: [join(ROOT, "src", "main.ts"), join(ROOT, "src", "host", "stat-thread.ts")],
     compile: executable,
     tsconfig: join(import.meta.dir, "tsconfig.build.json"),
     // The default format of bytecode, cjs, has no top-level await.

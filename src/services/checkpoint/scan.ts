@@ -5,6 +5,7 @@ import { identify, isFolder, MAX_FILE_BYTES, statsOf, unsavedId } from "./file-s
 import { committedIds } from "./git-facts";
 import { GIT_DATA, isOwnState, type Places, whyLeftOut } from "./left-out";
 import { makePace } from "./pace";
+import { quickLook } from "./quick-look";
 import type { Store } from "./store";
 import { childPath, type Node } from "./tree";
 
@@ -17,17 +18,7 @@ export interface Limits {
 /** Below these, to read every file is quicker than to ask git. */
 const WORTH_GIT = { files: 1000, bytes: 16 * 1024 * 1024 };
 
-/** Past this many entries, the quicker way to look at them pays for its loading. */
-const WORTH_NATIVE = 2000;
 const BATCH = 500;
-
-const loadStillSame = Effect.promise(() =>
-  import("../../host/quick-stat").then(
-    ({ stillSame }) => stillSame,
-    () => () => [],
-  ),
-);
-let stillSame: ((folder: string, entries: readonly Node[]) => boolean[]) | undefined;
 
 interface Visit {
   readonly path: string;
@@ -61,6 +52,7 @@ export const scan = Effect.fnUntraced(function* (
   if (!stats) return { name: "", mode: constants.S_IFDIR, size: 0, id: "", ...UNTRUSTED, children: [] };
   const visits: Visit[] = [{ path: places.root, name: "", stats, old: previous, siblings: top, index: 0 }];
 
+  const stillSame = previous && (yield* quickLook(places.root, previous));
   let entries = 0;
   for (const visit of visits) {
     if (visit !== visits[0]) visit.why = whyLeftOut(visit.path, places);
@@ -70,8 +62,7 @@ export const scan = Effect.fnUntraced(function* (
     if (visit.why || !listed) continue;
     entries += listed.length;
     visit.children = [];
-    if (entries > WORTH_NATIVE) stillSame ??= yield* loadStillSame;
-    const same = listed === visit.old?.children ? stillSame?.(visit.path, visit.old.children) : undefined;
+    const same = listed === visit.old?.children ? stillSame?.(visit.old.children) : undefined;
     for (let from = 0; from < listed.length; from += BATCH) {
       for (let index = from; index < Math.min(from + BATCH, listed.length); index++) {
         const entry = listed[index]!;

@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import iconv from "iconv-lite";
+import { smallText } from "../../../src/host/quiet-reads";
 import { call, startWorld, together, type World } from "../../support";
 import { listing } from "./listing";
 
@@ -362,4 +363,27 @@ test("/diff shows the text of a file in any encoding that the tools read, and no
   const { stdout } = await world.run(["-c", "/diff"]);
   expect(stdout.match(/^-你好，世界。.*\n\+你好，朋友。/gm)).toHaveLength(2);
   expect(stdout).toContain("x.bin: new, with no text to show");
+});
+
+test("where two threads share the snapshots, a change in any folder is undone", async () => {
+  const FOLDERS = 40;
+  const files = Object.fromEntries(Array.from({ length: 10_400 }, (_, n) => [`f${n % FOLDERS}/${n}`, "a"]));
+  // Each round changes another file of every folder, and keeps its size and time of writing.
+  const rounds = [0, 1, 2, 3].map((round) => {
+    const each = `f=f$n/$((n + ${round * FOLDERS})); touch -r $f $TMPDIR/t; printf b > $f; touch -r $TMPDIR/t $f`;
+    return sh(`for n in {0..${FOLDERS - 1}}; do ${each}; done`);
+  });
+  const threads = () => {
+    const folder = `/proc/${running.child.pid}/task`;
+    return readdirSync(folder)
+      .map((id) => smallText(join(folder, id, "comm")))
+      .join("");
+  };
+  await using world = await startWorld({ args, git: true, files, script: [...rounds, threads] });
+  const changed = () => Object.keys(files).filter((path) => world.read(path) !== "a");
+  const running = world.spawn("Go");
+  expect((await running.exited).stdout).toContain("Worker");
+  expect(changed()).toHaveLength(rounds.length * FOLDERS);
+  await world.run("undo");
+  expect(changed()).toEqual([]);
 });
