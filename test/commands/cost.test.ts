@@ -119,3 +119,14 @@ test("the total counts two sub-agents and a summary, and a resume on another day
   ]);
   expect(cost).toBeCloseTo(7 * 0.02, 9);
 });
+
+test("/compact gives both sizes on one scale, also if the server counts fewer tokens than we guess", async () => {
+  await using world = await startWorld({
+    files: { "big.txt": "a line of text\n".repeat(600) },
+    script: [call("read_file", { path: "big.txt" }), { text: "Read.", ...usage(300, 0) }, "## Done\nRead it."],
+  });
+  await world.run("Read it");
+  const { before, after } = (await world.run(["--output", "json", "-c", "/compact"])).result.data;
+  expect(before).toBeWithin(300, 320);
+  expect(after).toBeWithin(50, 150);
+});

@@ -12,6 +12,7 @@ import { loadSettings } from "./load-settings";
 import { makeProviderChoice } from "./provider-choice";
 import type { Known } from "./provider-list";
 import type { Settings } from "./settings";
+import { userSettingsPath } from "./settings-files";
 import { Trust } from "./trust";
 import { VENDORS } from "./vendors";
 
@@ -31,7 +32,7 @@ export class Config extends Context.Service<
     /** Defaults, files, environment and flags, merged. Keys are spelled as in the YAML. */
     readonly settings: Settings;
     readonly flags: Flags;
-    /** The files that were read, lowest first. */
+    /** The files that were read, or written by the first-run questions, lowest first. */
     readonly files: readonly string[];
     /** Those in the settings, cc-switch's, and the vendors whose key is in the environment. */
     providers(): readonly ProviderInfo[];
@@ -53,12 +54,16 @@ const make = Effect.fnUntraced(function* (
   flags: Flags,
 ): Effect.fn.Return<Config["Service"], UserError, Needs | Scope.Scope> {
   keepLoopbackOffProxy();
-  const { settings, files } = yield* loadSettings(yield* Project, flags, (yield* Trust).trusted());
+  const project = yield* Project;
+  const { settings, files } = yield* loadSettings(project, flags, (yield* Trust).trusted());
   const { providers, endpoint, localKeys } = yield* makeProviderChoice(settings, files, flags);
   return {
     settings,
     flags,
-    files: files.map(({ document }) => document.path),
+    get files() {
+      const saved = providers().some(({ origin }) => origin === "chosen") ? [userSettingsPath(project)] : [];
+      return [...new Set([...saved, ...files.map(({ document }) => document.path)])];
+    },
     providers: () =>
       providers().map((it) => ({ name: it.name, model: it.model, origin: it.origin, tiers: tiersOf(it) })),
     endpoint,

@@ -10,7 +10,7 @@ import type { Project } from "../project/project";
 import type { Provider } from "../provider/provider";
 import type { SessionLog } from "../session/session";
 import { type Archive, archiveOf, saveArchive } from "./archive";
-import { type Budget, densityOf, sizeOf } from "./budget";
+import { type Budget, sizeOf } from "./budget";
 import { choosePlan, type Order } from "./choose-plan";
 import { digestOf, remarksFit } from "./digest";
 import { ownText, type Plan, planHiding } from "./plan";
@@ -43,7 +43,8 @@ export const runCompaction = Effect.fnUntraced(function* (setting: Setting, orde
   const replaced = [...plan.moved].map(([it, kept]) => ({ seq: it.seq, text: pointerTo(it, kept, archive, path) }));
   const text = digest === undefined ? undefined : standIn(digest, plan, path);
   const remaining = sumTokens(compacted(transcript.messages, { keepFrom, text, replaced, seq: -1, time: 0 }));
-  const after = Math.ceil((transcript.estimate - sumTokens(transcript.messages) + remaining) * densityOf(transcript));
+  // On the scale of `before`, which may be the server's own count.
+  const after = Math.ceil(before * (1 - (sumTokens(transcript.messages) - remaining) / transcript.estimate));
 
   const entry = yield* session.append({
     type: "compaction",

@@ -163,8 +163,16 @@ function failCutRequests(transport: Transport): void {
   };
 }
 
-function explain(cause: unknown, hasSession = false): LinkError {
+/** The SDK quotes whatever a server answers, and a wrong address or a gateway answers with a whole page. */
+export function briefly(cause: unknown): string {
   const message = oneLine(messageOf(cause), 1000);
+  if (!/<(!doctype html|html[ >])/i.test(message)) return message;
+  const status = cause instanceof SdkHttpError ? cause.status : /HTTP (\d{3})/.exec(message)?.[1];
+  return `the server answered with a web page${status ? ` (HTTP ${status})` : ""}. Check its address`;
+}
+
+function explain(cause: unknown, hasSession = false): LinkError {
+  const message = briefly(cause);
   const status = cause instanceof SdkHttpError ? cause.status : undefined;
   if (cause instanceof UnauthorizedError || status === 401) return new LinkError({ kind: "unauthorized", message });
   // The protocol asks for 404. Servers made from the SDK's examples answer 400.

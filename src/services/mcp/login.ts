@@ -1,9 +1,9 @@
 import { auth, type OAuthClientProvider } from "@modelcontextprotocol/client";
 import { Effect } from "effect";
-import { messageOf, UserError } from "../../domain/errors";
+import { UserError } from "../../domain/errors";
 import { notify } from "../frontend/events";
 import { Project } from "../project/project";
-import { type HttpAddress, httpTransport, newClient } from "./link";
+import { briefly, type HttpAddress, httpTransport, newClient } from "./link";
 import { type Login, oauthProvider, saveLogin } from "./oauth";
 
 const PATIENCE_MINUTES = 5;
@@ -75,7 +75,7 @@ function failure(cause: string): UserError {
 }
 
 function attempt<A>(step: (signal: AbortSignal) => Promise<A>): Effect.Effect<A, UserError> {
-  return Effect.tryPromise({ try: step, catch: (cause) => failure(messageOf(cause)) });
+  return Effect.tryPromise({ try: step, catch: (cause) => failure(briefly(cause)) });
 }
 
 /** The browser is the user's, and outlives us. */

@@ -14,6 +14,15 @@ function dialogue(terminal: TerminalProcess) {
   };
 }
 
+async function setUpWithoutKey(terminal: TerminalProcess, address: string) {
+  const answer = dialogue(terminal);
+  await answer(/(\d+)\. Another address[^]*Number/, ([, number]) => number);
+  await answer(/address of the API.*:/, address);
+  await answer(/Which protocol[^]*Number/, "1");
+  await answer(/Paste your key.*:/, "");
+  await answer(/1\. only[^]*Number/, "1");
+}
+
 test("a wrong key is caught, the right one is saved for the user alone, and the task runs", async () => {
   const homeFiles = { ".bettercode/config.yaml": "# Mine\nui:\n  theme: light\n" };
   await using world = await startWorld({ config: false, homeFiles, script: ["First.", "Second."] });
@@ -58,14 +67,17 @@ test("an address with no path gets /v1, and a server may need no key", async () 
   const pages = { "/v1/models": { data: [{ id: "only" }] } };
   await using world = await startWorld({ config: false, pages, script: ["Hi."] });
   const terminal = world.terminal("hello");
-  const answer = dialogue(terminal);
-  await answer(/(\d+)\. Another address[^]*Number/, ([, number]) => number);
-  await answer(/address of the API.*:/, world.server.url);
-  await answer(/Which protocol[^]*Number/, "1");
-  await answer(/Paste your key.*:/, "");
-  await answer(/1\. only[^]*Number/, "1");
+  await setUpWithoutKey(terminal, world.server.url);
   await terminal.waitFor("Hi.");
   expect(world.read(join(world.home, ".bettercode/config.yaml"))).toContain(`base_url: ${world.server.url}/v1\n`);
+});
+
+test("/status names the file that was just written", async () => {
+  await using world = await startWorld({ config: false, pages: { "/v1/models": { data: [{ id: "only" }] } } });
+  const terminal = world.terminal("/status");
+  await setUpWithoutKey(terminal, world.server.url);
+  await terminal.exited;
+  expect(terminal.text()).toMatch(/Settings +\S+config\.yaml/);
 });
 
 test("backing out saves nothing", async () => {

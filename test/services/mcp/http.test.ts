@@ -202,3 +202,17 @@ test("login checks the issuer, keeps its tokens private, and they are renewed", 
   await world.run(["mcp", "remove", "p"]);
   expect(modes()).toEqual([]);
 });
+
+test.each([404, 401])("a web page with status %d is named, not quoted", async (status) => {
+  const page = `<!DOCTYPE html><html><body>${"<p>Nothing here.</p>".repeat(200)}</body></html>`;
+  await using site = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => new Response(page, { status, headers: { "content-type": "text/html" } }),
+  });
+  await using world = await worldWith({ p: { url: `${site.url.origin}/mcp` } }, { env: { BROWSER: "true" } });
+  const { stdout, exitCode } = await world.run(["mcp", "login", "p"]);
+  expect(exitCode).toBe(1);
+  expect(stdout).toContain(`the server answered with a web page (HTTP ${status}). Check its address.`);
+  expect(stdout + (await world.run(["mcp", "list"])).stdout).not.toContain("<");
+});
