@@ -1,4 +1,5 @@
 import { Effect } from "effect";
+import { SUBCOMMANDS } from "../domain/command-line";
 import type { Panel } from "../domain/display";
 import { UserError } from "../domain/errors";
 import { type CommandInfo, type CommandResult } from "./command";
@@ -17,6 +18,9 @@ export function findCommand<C extends CommandInfo>(commands: readonly C[], word:
   const found =
     commands.find((one) => one.name.toLowerCase() === name) ?? commands.find((one) => one.aliases?.includes(name));
   if (found) return Effect.succeed(found);
+  if (SUBCOMMANDS.some((one) => one.name === name)) {
+    return Effect.fail(new UserError({ message: `There is no command /${name}. In a shell, run: bettercode ${name}` }));
+  }
   const near = commands.filter((one) => one.name.startsWith(name.slice(0, 2))).slice(0, 5);
   const hint = near.length > 0 ? `Did you mean ${near.map((one) => `/${one.name}`).join(", ")}?` : "/help lists them.";
   return Effect.fail(new UserError({ message: `There is no command /${name}. ${hint}` }));

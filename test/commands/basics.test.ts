@@ -15,6 +15,7 @@ test("/help lists the commands and explains one; an unknown command suggests oth
   const unknown = await world.run("/stats");
   expect(unknown.exitCode).toBe(2);
   expect(unknown.stderr).toContain("Did you mean /status");
+  expect((await world.run("/doctor")).stderr).toContain("run: bettercode doctor");
   expect((await world.run("/permission loose")).stderr).toContain("strict, default, allow");
 });
 
