@@ -5,6 +5,7 @@ import { messageOf } from "../../domain/errors";
 import { oneLine } from "../../domain/plain-text";
 import type { Call, ToolOutput } from "../../domain/tool";
 import { findBelow, TOO_MANY } from "../../host/find-below";
+import { otherNames } from "../../host/hard-links";
 import { isGitPath } from "../permission/guarded-paths";
 import type { Concern } from "../permission/permission";
 import { MAX_FILE_BYTES, statsOf, TOO_LARGE } from "./file-state";
@@ -58,7 +59,14 @@ export function bracket<A extends Pick<ToolOutput, "settled">, E>(
   const begin = Effect.gen(function* (): Effect.gen.Return<Watch> {
     const recorder = yield* around.recorder;
     const step: Step = { turn, callId: call.id, during: anywhere ? label : undefined, head: yield* headOf(root) };
-    if (!anywhere) return yield* recorder.watchPaths(step, [...new Set(writes.map(({ path }) => path))]);
+    if (!anywhere) {
+      // A write in place changes the file under each of its hard links.
+      const paths = writes.flatMap(({ path }) => [path, ...otherNames(path, root).found]);
+      return yield* recorder.watchPaths(
+        step,
+        paths.filter((path) => !isGitPath(path)),
+      );
+    }
     // Git cannot stand in for files if it may go with them.
     if (writesOf(call).some(({ path }) => isGitPath(path) || isWithin(path, root))) {
       yield* Effect.andThen(recorder.snapshot(), recorder.copyAll());

@@ -387,3 +387,17 @@ test("where two threads share the snapshots, a change in any folder is undone", 
   await world.run("undo");
   expect(changed()).toEqual([]);
 });
+
+test.each([
+  ["a redirection", sh("printf new > twin")],
+  ["a file tool", edit("twin", "old", "new")],
+])("what %s writes through a hard link that the turn made is undone under the file's own name", async (_, write) => {
+  await using world = await startWorld({ args, files: { "f/a": "old" }, script: [sh("ln f/a twin"), write, "Done."] });
+  const before = listing(world.project);
+  await world.run("Go");
+  expect(world.read("f/a")).toBe("new");
+  await world.run("undo");
+  expect(listing(world.project)).toEqual(before);
+  await world.run(["-c", "/redo"]);
+  expect([world.read("f/a"), world.read("twin")]).toEqual(["new", "new"]);
+});
