@@ -2,7 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { call, DUMMY_KEY, type Reply, type World, type WorldOptions } from "../../support";
-import { sh, worldThatRuns } from "../../tools/shell/support";
+import { job, sh, worldThatRuns } from "../../tools/shell/support";
+import { use } from "../../tools/steps";
 import { useSystems } from "./systems";
 
 const HINT = "unsandboxed=true";
@@ -121,6 +122,21 @@ describe.each(useSystems())("$name as $user", ({ name, path, run }) => {
     const blockable = name === "bubblewrap" ? [] : [".bettercode/permissions.yaml", ".git/hooks/pre-push"];
     expect(reported).toEqual([".git/config", ".mcp.json", ...blockable].sort());
     expect(world.exists(".git/hooks/pre-push")).toBe(name !== "bubblewrap");
+  });
+
+  test("a job and a language server are confined as a command is", async () => {
+    const probe = `#!/bin/bash
+      touch ~/made 2>/dev/null
+      for n in {3..9}; do [ -e /dev/fd/$n ] && echo "holds $n"; done > $1
+      cat ~/.ssh/work >> $1 2>/dev/null; echo ran >> $1`;
+    const steps = [sh("./probe job", { background: true }), job({ id: 1, action: "wait" })];
+    await using world = await start([...steps, use("get_diagnostics", { path: "a.toy" })], {
+      files: { probe, "a.toy": "" },
+      homeFiles: { ".ssh/work": PRIVATE_KEY },
+      config: { language_servers: { toy: { command: "bash", args: ["probe", "server"], extensions: [".toy"] } } },
+    });
+    await run(world, ["--trust", "Go"]);
+    expect([world.read("job"), world.read("server"), escaped(world)]).toEqual(["ran\n", "ran\n", false]);
   });
 
   test("a server outlives its command, and a later one can reach and stop it", async () => {

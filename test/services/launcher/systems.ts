@@ -27,10 +27,17 @@ export function useSystems() {
 
   const runAs =
     (user: string) =>
-    async (world: World, task = "Go", cwd = world.project) => {
+    async (world: World, task: string | string[] = "Go", cwd = world.project) => {
       if (user === "nobody") Bun.spawnSync(["chown", "-R", "65534:65534", world.root]);
       world.server.allowNewConversation();
-      const command = [join(scratch, "bettercode"), "--permission-mode", "allow", "--allow", "run_command", task];
+      const command = [
+        join(scratch, "bettercode"),
+        "--permission-mode",
+        "allow",
+        "--allow",
+        "run_command",
+        task,
+      ].flat();
       const child = Bun.spawn([...(user === "nobody" ? NOBODY : []), ...command], {
         cwd,
         env: world.env,
