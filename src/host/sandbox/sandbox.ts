@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { Effect, Scope } from "effect";
 import { isWithin } from "../../domain/access";
+import { oneLine } from "../../domain/plain-text";
 import { realPath } from "../paths";
 import { run, SpawnError, type Start, start, type Started, type Take } from "../process";
 import { bubblewrap } from "./bubblewrap";
@@ -32,17 +33,29 @@ function installedBubblewrap({ writable }: Policy): string | undefined {
     .find((path) => !writable.some((folder) => folder !== "/" && isWithin(folder, path)));
 }
 
-/** The trial does not depend on the project, so nothing that a command does can get a working sandbox dropped. */
-const proves = Effect.fnUntraced(function* (backend: Backend) {
-  if (!works.has(backend.name)) {
-    const trial = yield* Effect.result(run(wrapped(backend, OPEN_POLICY, { argv: ["/bin/sh", "-c", ":"], cwd: "/" })));
-    works.set(backend.name, trial._tag === "Success" && trial.success.code === 0);
+/** What the machine lacks at this moment, which says nothing of the sandbox. */
+const SHORTAGE = /Resource temporarily unavailable|Too many open files|Cannot allocate memory/i;
+
+/**
+ * A backend is dropped only if it refuses in its own words. The trial does not depend on the project, and one that ends
+ * in any other way is an error, so nothing that a command does can get a working sandbox dropped.
+ */
+const proves = Effect.fnUntraced(function* (backend: Backend): Effect.fn.Return<boolean, SpawnError> {
+  const { name, complaint } = backend;
+  const known = works.get(name);
+  if (known !== undefined) return known;
+  const { code, stderr } = yield* run(wrapped(backend, OPEN_POLICY, { argv: ["/bin/sh", "-c", ":"], cwd: "/" }));
+  if (code !== 0 && (!stderr.includes(complaint) || SHORTAGE.test(stderr))) {
+    const message = `Cannot start ${name}: ${oneLine(stderr, 200) || `it ended with code ${code}`}. Try again.`;
+    return yield* new SpawnError({ message, missing: false });
   }
-  return works.get(backend.name) === true;
+  return works.getOrInsert(name, code === 0);
 });
 
 /** The backend that commands run under, tried if need be. */
-export const provenBackend = Effect.fnUntraced(function* (policy: Policy): Effect.fn.Return<Backend | undefined> {
+export const provenBackend = Effect.fnUntraced(function* (
+  policy: Policy,
+): Effect.fn.Return<Backend | undefined, SpawnError> {
   const backend = yield* candidate(policy);
   return !backend || (yield* proves(backend)) ? backend : yield* provenBackend(policy);
 });
@@ -79,7 +92,7 @@ export const startConfined = Effect.fnUntraced(function* (
   const exited = Effect.gen(function* () {
     const code = yield* current.exited;
     if (code === 0) works.set(backend.name, true);
-    if (output.complained() && !(yield* proves(backend))) {
+    if (output.complained() && !(yield* Effect.orElseSucceed(proves(backend), () => true))) {
       current = yield* Scope.provide(startConfined(policy, launch, take), scope);
       return yield* current.exited;
     }

@@ -77,7 +77,8 @@ export function makeLauncher(
     describe: Effect.gen(function* () {
       if (!enabled) return [["Sandbox", "off, by --no-sandbox or sandbox.enabled"]];
       const policy = policyOf("");
-      const backend = yield* provenBackend(policy);
+      const backend = yield* Effect.catch(provenBackend(policy), Effect.succeed);
+      if (backend instanceof SpawnError) return [["Sandbox", backend.message]];
       if (!backend) return [["Sandbox", "none on this system: commands run with all of your rights"]];
       const list = (paths: readonly string[]): string =>
         paths.map((path) => project.show(path).replace(`${project.home}/`, "~/")).join(", ");

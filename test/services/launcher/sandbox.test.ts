@@ -237,3 +237,33 @@ test("--no-sandbox switches it off", async () => {
   expect(escaped(world)).toBe(true);
   expect((await world.run("/status")).stdout).toMatch(/Sandbox +off/);
 });
+
+test.each([3, 4, 5])("a moment with only %d descriptors to spare does not get the sandbox dropped", async (spare) => {
+  const limit = (count: number) => Bun.spawnSync(["prlimit", `--pid=${running.child.pid}`, `--nofile=${count}:`]);
+  const starved = () => {
+    limit(readdirSync(`/proc/${running.child.pid}/fd`).length + spare);
+    return use("get_diagnostics", { path: "a.toy" });
+  };
+  await using world = await worldThatRuns([starved, () => (limit(1024), sh("./escape"))], {
+    files: { ...ESCAPE, "a.toy": "" },
+    config: { language_servers: { toy: { command: "true", extensions: [".toy"] } } },
+  });
+  const running = world.spawn(["--trust", "Go"]);
+  await running.exited;
+  expect(world.results).toEqual([expect.stringMatching(/too many/i), expect.stringContaining("Read-only file system")]);
+  expect(escaped(world)).toBe(false);
+});
+
+test.each([
+  ["is short of processes", "echo bwrap: Creating new namespace failed: Resource temporarily unavailable >&2; exit 1"],
+  ["is killed", "kill -9 $$"],
+])("a sandbox whose trial %s is not given up", async (_, failure) => {
+  await using world = await worldThatRuns(["./escape"], {
+    files: ESCAPE,
+    homeFiles: { "bin/bwrap": `#!/bin/sh\n${failure}` },
+  });
+  const env = { PATH: `${world.home}/bin:/usr/bin:/bin` };
+  expect((await world.run("/status", { env })).stdout).toMatch(/Sandbox +Cannot start bubblewrap/);
+  await world.run("Go", { env });
+  expect(world.exists("runs")).toBe(false);
+});
