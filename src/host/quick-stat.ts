@@ -19,9 +19,15 @@ let helper: Worker | undefined;
 export function beginLook(folders: Folders, shared: boolean): StillSame {
   const look = ++looks;
   const all = [...folders].map(([entries, path]) => sheets.getOrInsertComputed(entries, () => Sheet.of(path, entries)));
-  if (shared) {
-    helper ??= new Worker(THREAD, { ref: false });
-    helper.postMessage([look, all.map(({ memory }) => memory)] satisfies Order);
-  }
+  if (shared) (helper ??= startHelper())?.postMessage([look, all.map(({ memory }) => memory)] satisfies Order);
   return (entries) => sheets.get(entries)?.take(look);
+}
+
+function startHelper(): Worker | undefined {
+  try {
+    return new Worker(THREAD, { ref: false });
+  } catch {
+    // The system has no thread to spare, and the main one does all of the work.
+    return undefined;
+  }
 }
