@@ -37,6 +37,7 @@ export async function streamReply(
   const sample: Uint8Array[] = [];
 
   let response: Response | undefined;
+  let drained = false;
   try {
     response = await wire.post(body, controller.signal);
     stall.refresh();
@@ -46,6 +47,7 @@ export async function streamReply(
     controller.signal.addEventListener("abort", () => reader?.cancel().catch(() => {}));
     while (reader && !controller.signal.aborted) {
       const { value: bytes } = await reader.read();
+      drained = !bytes;
       if (!bytes) break;
       // Keep-alive comments are signs of life too.
       stall.refresh();
@@ -68,7 +70,7 @@ export async function streamReply(
   } finally {
     clearTimeout(stall);
     clearTimeout(linger);
-    controller.abort();
+    if (!drained) controller.abort();
   }
 }
 
