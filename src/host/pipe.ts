@@ -13,11 +13,15 @@ export interface Pipe {
   closeWriteEnd(): void;
 }
 
+export function pipeEnds(): readonly [readEnd: number, writeEnd: number] {
+  const ends = new Int32Array(2);
+  if (libc.pipe2(ends, O_CLOEXEC) !== 0) throw new Error("Too many files are open.");
+  return [ends[0]!, ends[1]!];
+}
+
 /** A real pipe. Bun gives children sockets, which Linux cannot open by name, so `echo > /dev/stderr` would fail. */
 export const openPipe: Effect.Effect<Pipe, never, Scope.Scope> = Effect.gen(function* () {
-  const ends = new Int32Array(2);
-  if (libc.pipe2(ends, O_CLOEXEC) !== 0) return yield* Effect.die(new Error("Too many files are open."));
-  const [readEnd = -1, writeEnd = -1] = ends;
+  const [readEnd, writeEnd] = pipeEnds();
   const open = new Set([readEnd, writeEnd]);
   yield* Effect.addFinalizer(() => Effect.sync(() => open.forEach((end) => closeSync(end))));
   return {

@@ -1,4 +1,4 @@
-import { closeSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { Data, Effect, type Scope } from "effect";
 import { errnoOf, messageOf } from "../domain/errors";
 import { descendantsOf, GRACE_MS, ownTree } from "./process-tree";
@@ -18,8 +18,12 @@ export interface Launch {
   readonly graceMs?: number;
   /** It starts no other process, which saves looking for any at its end. */
   readonly childless?: boolean;
-  /** Opens what it gets as its fourth descriptor. Our copy is closed once it has started. */
-  readonly handOver?: () => number;
+  readonly handOver?: () => HandOver;
+}
+
+/** What a process gets after its three standard descriptors. It is disposed of once the process has started. */
+export interface HandOver extends Disposable {
+  readonly descriptors: readonly number[];
 }
 
 export interface Child {
@@ -61,13 +65,12 @@ function spawnOnto(
     try() {
       const { argv, cwd, env = process.env, input } = launch;
       const stdin = typeof input === "object" ? new Blob([Buffer.from(input.data)]) : (input ?? "ignore");
-      const extra = launch.handOver ? [launch.handOver()] : [];
-      using _ = { [Symbol.dispose]: () => extra.forEach((descriptor) => closeSync(descriptor)) };
+      using extra = launch.handOver?.();
       const child = Bun.spawn({
         ...(process.platform === "win32" ? windowsLaunch(argv, cwd, env) : { cmd: [...argv], detached: true }),
         cwd,
         env,
-        stdio: [stdin, stdout, stderr, ...extra],
+        stdio: [stdin, stdout, stderr, ...(extra?.descriptors ?? [])],
       });
       return { child, end: ownTree(child, launch.childless) };
     },

@@ -1,5 +1,8 @@
-import { enforceRuleset, keepCapabilities, restoreSignals } from "./landlock-calls";
-import { HANDED_OVER, ROOT_CAPABILITIES } from "./policy";
+import { awaitEnd, enforceRuleset, keepCapabilities, restoreSignals } from "./landlock-calls";
+import { ROOT_CAPABILITIES } from "./policy";
+
+/** As `handOverRules` orders them. */
+const [RULESET, READY] = [3, 4];
 
 /**
  * Puts this process under the Landlock rules that it was handed, and turns it into the program. Every command waits for
@@ -8,7 +11,8 @@ import { HANDED_OVER, ROOT_CAPABILITIES } from "./policy";
 export function confine([cwd = "", program = "", ...args]: readonly string[]): number {
   try {
     process.chdir(cwd);
-    enforceRuleset(HANDED_OVER);
+    awaitEnd(READY);
+    enforceRuleset(RULESET);
     keepCapabilities(Object.values(ROOT_CAPABILITIES));
     restoreSignals();
     process.execve?.(program, [program, ...args], process.env);

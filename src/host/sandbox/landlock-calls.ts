@@ -8,6 +8,7 @@ const [SIGPIPE, SIGXFSZ] = [13, 25];
 const libc = dlopen("libc.so.6", {
   syscall: { args: ["i64", "i64", "i64", "i64", "i64"], returns: "i32" },
   prctl: { args: ["i32", "i64", "i64", "i64", "i64"], returns: "i32" },
+  read: { args: ["i32", "ptr", "u64"], returns: "i32" },
   signal: { args: ["i32", "ptr"], returns: "ptr" },
 }).symbols;
 
@@ -24,6 +25,11 @@ export function createRuleset(fileRights: bigint, networkRights: bigint): number
 /** Allows the rights at and below an open path. A pipe or a socket is refused, and needs no rule. */
 export function addRule(ruleset: number, descriptor: number, rights: bigint): void {
   libc.syscall(ADD_RULE, ruleset, PATH_BENEATH, ptr(new BigUint64Array([rights, BigInt(descriptor)])), 0);
+}
+
+/** Returns when a pipe that nobody writes to is closed. */
+export function awaitEnd(pipe: number): void {
+  checked(libc.read(pipe, new Uint8Array(1), 1));
 }
 
 /** Holds for this thread and whatever it turns into, for good. */

@@ -1,6 +1,8 @@
 import { closeSync, fstatSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../../domain/access";
+import { pipeEnds } from "../pipe";
+import type { HandOver } from "../process";
 import { listingOf } from "../quiet-reads";
 import { addRule, createRuleset, landlockVersion } from "./landlock-calls";
 import type { Policy } from "./policy";
@@ -13,10 +15,21 @@ const CHANGE_FOLDER = 0b11_1111_1111n << 4n;
 const TCP = 0b11n;
 const PLAIN_DEVICES = ["null", "zero", "full", "tty", "ptmx", "pts"].map((name) => `/dev/${name}`);
 
-/** The policy as a Landlock ruleset. The caller closes the descriptor. */
-export function openRuleset({ writable, hidden, shown, network }: Policy): number {
-  const fileWrites = WRITE_FILE | (landlockVersion() >= 3 ? TRUNCATE : 0n);
-  const ruleset = createRuleset(READ_FILE | fileWrites | CHANGE_FOLDER, network ? 0n : TCP);
+/**
+ * A ruleset that denies everything, and a pipe. What the policy allows is added while the process that got them starts,
+ * and the end of the pipe tells it so. If we die before that, it is only allowed less.
+ */
+export function handOverRules(policy: Policy): HandOver {
+  const all = READ_FILE | WRITE_FILE | CHANGE_FOLDER | (landlockVersion() >= 3 ? TRUNCATE : 0n);
+  using stack = new DisposableStack();
+  const ruleset = stack.adopt(createRuleset(all, policy.network ? 0n : TCP), closeSync);
+  const ends = pipeEnds();
+  for (const end of ends) stack.adopt(end, closeSync);
+  stack.defer(() => addRules(ruleset, policy, all));
+  return Object.assign(stack.move(), { descriptors: [ruleset, ends[0]] });
+}
+
+function addRules(ruleset: number, { writable, hidden, shown }: Policy, all: bigint): void {
   function allow(path: string, rights: bigint): void {
     try {
       const descriptor = openSync(path, O_PATH);
@@ -29,9 +42,7 @@ export function openRuleset({ writable, hidden, shown, network }: Policy): numbe
   }
   const secrets = hidden.map(({ path }) => path);
   for (const path of [...allBut("/", secrets), ...shown]) allow(path, READ_FILE);
-  for (const path of [...writable, ...PLAIN_DEVICES, ...sharedDevices()])
-    allow(path, READ_FILE | fileWrites | CHANGE_FOLDER);
-  return ruleset;
+  for (const path of [...writable, ...PLAIN_DEVICES, ...sharedDevices()]) allow(path, all);
 }
 
 /** Landlock can only allow, so a path is hidden by allowing all that lies beside the way to it. */

@@ -1,7 +1,7 @@
 import { isWithin } from "../../domain/access";
 import { selfArgv } from "../self";
 import { landlockVersion } from "./landlock-calls";
-import { openRuleset } from "./landlock-rules";
+import { handOverRules } from "./landlock-rules";
 import { type Backend, CONFINE_ARGUMENT } from "./policy";
 
 /** Version 1 cannot move a file between folders, which every package manager does. */
@@ -15,7 +15,7 @@ export function landlock(network: boolean): Backend | undefined {
     name: "Landlock",
     complaint: "landlock: ",
     wrap: (_, cwd, argv) => [...selfArgv(), CONFINE_ARGUMENT, cwd, ...argv],
-    handOver: openRuleset,
+    handOver: handOverRules,
     gaps: ({ writable, hidden, network }) => [
       "Changes to git hooks and settings are reported, not blocked.",
       "Modes, owners and times can be changed outside the writable folders.",

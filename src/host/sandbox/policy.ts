@@ -1,4 +1,4 @@
-import type { Launch } from "../process";
+import type { HandOver, Launch } from "../process";
 
 /** What a confined process may do. Paths are real, and exist. All else can be read and not written. */
 export interface Policy {
@@ -42,8 +42,8 @@ export interface Backend {
   readonly complaint: string;
   /** What to start in place of `argv`. It enters `cwd` itself. */
   wrap(policy: Policy, cwd: string, argv: readonly string[]): string[];
-  /** Opens what the wrapper needs at `HANDED_OVER`. */
-  handOver?(policy: Policy): number;
+  /** Opens what the wrapper needs. */
+  handOver?(policy: Policy): HandOver;
   /** Where it falls short of this policy, for the user. */
   gaps(policy: Policy): string[];
 }
@@ -53,9 +53,6 @@ export function wrapped<L extends Pick<Launch, "argv" | "cwd">>(backend: Backend
   const argv = backend.wrap(policy, launch.cwd, launch.argv);
   return { ...launch, cwd: "/", argv, handOver: backend.handOver?.bind(backend, policy) };
 }
-
-/** The descriptor after the three standard ones. */
-export const HANDED_OVER = 3;
 
 /** As the first argument, makes our executable confine itself with Landlock and turn into another program. */
 export const CONFINE_ARGUMENT = "--internal-confine";

@@ -1,6 +1,6 @@
-import { readdirSync } from "node:fs";
+import { namesIn } from "../quiet-reads";
 
 /** Shared memory and accelerators. Disks stay out. */
 export function sharedDevices(): string[] {
-  return readdirSync("/dev").flatMap((name) => (/^(shm|dri|kfd|kvm|dxg|nvidia.*)$/.test(name) ? [`/dev/${name}`] : []));
+  return namesIn("/dev").flatMap((name) => (/^(shm|dri|kfd|kvm|dxg|nvidia.*)$/.test(name) ? [`/dev/${name}`] : []));
 }
