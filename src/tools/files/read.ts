@@ -70,8 +70,10 @@ const readLines = Effect.fnUntraced(function* ({ path, label, first, limit }: Re
 /** Whether an earlier result that the model can still see holds these very lines. */
 function isInView(results: readonly ResultEntry[], version: string, lines: string): boolean {
   if (lines.length <= UNCHANGED.length) return false;
-  const since = results.findLastIndex(({ metadata }) => metadata?.version !== version) + 1;
-  return results.slice(since).some(({ output }) => `\n${output}\n`.includes(`\n${lines}\n`));
+  for (let at = results.length - 1; at >= 0 && results[at]!.metadata?.version === version; at--) {
+    if (`\n${results[at]!.output}\n`.includes(`\n${lines}\n`)) return true;
+  }
+  return false;
 }
 
 function encodingNote({ name, guessed }: Encoding): string | undefined {

@@ -27,8 +27,11 @@ export const secretPatches = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Withholding, never, Project | Scope.Scope> {
   const project = yield* Project;
   const secrets = yield* Secrets;
-  const isSecret = (name: string): boolean =>
-    isSecretFile(name) || secrets.isLinkedSecret(resolve(gitFolders(project.root)?.top ?? project.root, name));
+  let top: string | undefined;
+  function isSecret(name: string): boolean {
+    top ??= gitFolders(project.root)?.top ?? project.root;
+    return isSecretFile(name) || secrets.isLinkedSecret(resolve(top, name));
+  }
   return {
     env: onlyShowsPatches(accesses) ? yield* secretsAsBinary(project) : undefined,
     withhold: (output) =>
