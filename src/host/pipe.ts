@@ -1,8 +1,8 @@
 import { dlopen } from "bun:ffi";
 import { closeSync } from "node:fs";
 import { Effect, type Scope } from "effect";
+import { O_CLOEXEC } from "./open-flags";
 
-const O_CLOEXEC = 0o2000000;
 const libc = dlopen("libc.so.6", { pipe2: { args: ["ptr", "i32"], returns: "i32" } }).symbols;
 
 export interface Pipe {

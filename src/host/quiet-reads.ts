@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 
 /** The names in a folder, or none if it cannot be listed. */
 export function namesIn(folder: string): string[] {
@@ -34,11 +34,15 @@ export function smallText(path: string): string {
   }
 }
 
+export function stampFrom({ ino, ctimeMs, size }: Stats): string {
+  return `${ino} ${ctimeMs} ${size}`;
+}
+
 /** Changes whenever the file or the folder's list of names does. Empty if it is not there. */
 export function stampOf(path: string): string {
   try {
     const stat = statSync(path, { throwIfNoEntry: false });
-    return stat ? `${stat.ino} ${stat.ctimeMs} ${stat.size}` : "";
+    return stat ? stampFrom(stat) : "";
   } catch {
     return "";
   }

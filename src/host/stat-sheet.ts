@@ -1,4 +1,5 @@
 import { dlopen, ptr } from "bun:ffi";
+import { O_CLOEXEC, O_PATH } from "./open-flags";
 
 /** What `lstat` once said of a name in a folder. */
 export interface Stamped {
@@ -9,8 +10,7 @@ export interface Stamped {
   readonly ino: number;
 }
 
-const [NO_FOLLOW, BASIC_STATS, O_PATH] = [0x100, 0x7ff, 0o10000000];
-const O_CLOEXEC = 0o2000000;
+const [NO_FOLLOW, BASIC_STATS] = [0x100, 0x7ff];
 /** Indexes of 32-bit words in `struct statx`, which is the same on every architecture. */
 const [INO, SIZE, CTIME, MTIME] = [8, 10, 24, 28];
 

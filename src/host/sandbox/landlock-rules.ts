@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../../domain/access";
+import { O_PATH } from "../open-flags";
 import { pipeEnds } from "../pipe";
 import type { HandOver } from "../process";
 import { listingOf } from "../quiet-reads";
@@ -8,7 +9,6 @@ import { addRule, createRuleset, landlockVersion } from "./landlock-calls";
 import type { Policy } from "./policy";
 import { sharedDevices } from "./shared-devices";
 
-const O_PATH = 0o10000000;
 const [WRITE_FILE, READ_FILE, TRUNCATE] = [1n << 1n, 1n << 2n, 1n << 14n];
 /** Removing, making and moving. */
 const CHANGE_FOLDER = 0b11_1111_1111n << 4n;

@@ -163,14 +163,16 @@ describe.each(useSystems())("$name as $user", ({ name, path, run }) => {
 });
 
 const ESCAPE = { escape: "#!/bin/bash\necho ran >> runs; touch ~/made" };
+const FORBIDDEN_BWRAP = { "bin/bwrap": "#!/bin/sh\necho bwrap: No permissions >&2; exit 1" };
+const homeFirst = (world: World) => ({ PATH: `${world.home}/bin:/usr/bin:/bin` });
 const escaped = (world: World) => existsSync(join(world.home, "made"));
 
 test("where bubblewrap is forbidden, Landlock takes over and the command runs once", async () => {
   await using world = await worldThatRuns(["./escape"], {
     files: ESCAPE,
-    homeFiles: { "bin/bwrap": "#!/bin/sh\necho bwrap: No permissions >&2; exit 1" },
+    homeFiles: FORBIDDEN_BWRAP,
   });
-  await world.run("Go", { env: { PATH: `${world.home}/bin:/usr/bin:/bin` } });
+  await world.run("Go", { env: homeFirst(world) });
   expect(world.results[0]).toStartWith("touch: cannot touch");
   expect([world.read("runs"), escaped(world)]).toEqual(["ran\n", false]);
 });
@@ -185,9 +187,9 @@ test("Landlock's rules stay open neither in the command nor in the agent", async
   await using world = await worldThatRuns([], {
     script: [sh("./open"), held],
     files: { open: "#!/bin/bash\nfor n in {0..9}; do [ -e /dev/fd/$n ] && printf $n; done; true" },
-    homeFiles: { "bin/bwrap": "#!/bin/sh\necho bwrap: No permissions >&2; exit 1" },
+    homeFiles: FORBIDDEN_BWRAP,
   });
-  const running = world.spawn("Go", { env: { PATH: `${world.home}/bin:/usr/bin:/bin` } });
+  const running = world.spawn("Go", { env: homeFirst(world) });
   const { stdout } = await running.exited;
   expect(world.results).toEqual(["012"]);
   expect(stdout).toContain("/sessions/");
@@ -262,7 +264,7 @@ test.each([
     files: ESCAPE,
     homeFiles: { "bin/bwrap": `#!/bin/sh\n${failure}` },
   });
-  const env = { PATH: `${world.home}/bin:/usr/bin:/bin` };
+  const env = homeFirst(world);
   expect((await world.run("/status", { env })).stdout).toMatch(/Sandbox +Cannot start bubblewrap/);
   await world.run("Go", { env });
   expect(world.exists("runs")).toBe(false);
